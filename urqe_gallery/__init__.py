@@ -1,0 +1,1 @@
+"""Finds pictures in your own folders, and learns from every search."""

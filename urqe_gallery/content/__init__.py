@@ -1,0 +1,1 @@
+"""A picture or a phrase in, a vector out."""

@@ -1,0 +1,44 @@
+"""Errors a user can cause. Each message is one line that names the cause and the remedy."""
+
+
+class GalleryError(Exception):
+    """The base of every error a user can cause and mend."""
+
+
+class NotFoundError(GalleryError):
+    """A folder, picture, keyword or search that does not exist."""
+
+
+class InvalidInputError(GalleryError):
+    """A value or a file that cannot be used as it is."""
+
+
+class LimitError(InvalidInputError):
+    """Input past one of the limits in `urqe_gallery.limits`."""
+
+
+class UnreadablePictureError(GalleryError):
+    """A file that holds no picture we can decode. The message is the reason, without the path."""
+
+
+class StorageError(GalleryError):
+    """Something could not be written or read: a full disk, no permission, a busy library."""
+
+
+class DamagedLibraryError(StorageError):
+    """The library's database is damaged."""
+
+
+class NewerLibraryError(StorageError):
+    """The library was written by a later version, and is left untouched."""
+
+
+class SemanticModelError(GalleryError):
+    """The semantic model could not be installed or loaded."""
+
+
+class CancelledError(GalleryError):
+    """Raised by a progress callback to stop the job that called it."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")

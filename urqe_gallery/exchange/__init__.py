@@ -1,0 +1,1 @@
+"""What was learned, in and out: relevance models, graphs, XMP and CSV."""

@@ -1,0 +1,1 @@
+"""The stored library: folders, pictures, keywords and searches."""

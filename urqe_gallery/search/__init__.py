@@ -1,0 +1,1 @@
+"""Marks in, ranked pictures and keywords out."""
