@@ -1,0 +1,44 @@
+"""Keywords as files spell them. A keyword is its path of levels, such as ("Places", "Georgia")."""
+
+import unicodedata
+from collections.abc import Iterable
+
+Keyword = tuple[str, ...]
+
+LEVEL_SEPARATOR = "|"
+DIGIKAM_SEPARATOR = "/"
+
+
+def split_levels(text: str, separator: str = LEVEL_SEPARATOR) -> Keyword:
+    """Turn text into a keyword, which has no levels if the text is blank."""
+    return tuple(level.strip() for level in text.split(separator) if level.strip())
+
+
+def fold(keyword: Keyword) -> Keyword:
+    """The form in which two spellings of one keyword are equal."""
+    return tuple(
+        unicodedata.normalize("NFC", unicodedata.normalize("NFD", level.strip()).casefold())
+        for level in keyword
+    )
+
+
+def unique(keywords: Iterable[Keyword]) -> tuple[Keyword, ...]:
+    """Keep the first spelling of each keyword, and none that is blank."""
+    first: dict[Keyword, Keyword] = {}
+    for keyword in filter(None, keywords):
+        first.setdefault(fold(keyword), keyword)
+    return tuple(first.values())
+
+
+def merge(flat: list[str], lightroom: list[str], digikam: list[str]) -> tuple[Keyword, ...]:
+    """Join the lists in which programs repeat the same keywords, each in its own notation."""
+    paths = [split_levels(text) for text in lightroom]
+    plain = [split_levels(text) for text in flat]
+    # digiKam's notation cannot tell "AC/DC" from a DC under AC, but the other lists can.
+    known = {fold(split_levels("/".join(path), DIGIKAM_SEPARATOR)) for path in paths + plain}
+    for text in digikam:
+        path = split_levels(text, DIGIKAM_SEPARATOR)
+        if fold(path) not in known:
+            paths.append(path)
+    levels = {(level,) for path in paths + plain if len(path) > 1 for level in fold(path)}
+    return unique(paths + [keyword for keyword in plain if fold(keyword) not in levels])

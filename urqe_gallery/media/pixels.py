@@ -1,0 +1,132 @@
+"""A picture file -> upright sRGB pixels."""
+
+import io
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image
+
+from urqe_gallery import limits
+from urqe_gallery.errors import UnreadablePictureError
+from urqe_gallery.media import colour, decoders
+from urqe_gallery.media.formats import SIGNATURE_BYTES, Format, identify
+
+_THUMBNAIL_QUALITY = 85  # No visible blocks in a tile, at about 20 kB.
+# Large pictures are converted and reduced in bands of this many pixels, to hold no second copy.
+_BAND_PIXELS = 4_000_000
+# Averaging whole blocks is fast but soft, so it leaves at least this factor to the proper filter.
+_FILTERED_FACTOR = 1.5
+
+_TURN_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS = (5, 6, 7, 8)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An upright sRGB image in mode "RGB", and the upright size of the original."""
+
+    image: Image.Image
+    width: int
+    height: int
+    warning: str | None = None
+
+
+def read_picture(path: Path, edge: int | None) -> Picture:
+    """Read a picture, reduced so that its longer side is `edge`; None keeps every pixel.
+
+    Nothing is enlarged. Raises `UnreadablePictureError` with the reason.
+    """
+    try:
+        with path.open("rb") as stream:
+            return _read(stream, _identify(path, stream), edge)
+    except FileNotFoundError as error:
+        raise UnreadablePictureError("The file is no longer there.") from error
+    except OSError as error:
+        raise UnreadablePictureError(f"The file cannot be read: {error.strerror}.") from error
+
+
+def thumbnail_bytes(image: Image.Image) -> bytes:
+    """Encode the image of a `Picture` as a JPEG."""
+    stream = io.BytesIO()
+    image.save(stream, "JPEG", quality=_THUMBNAIL_QUALITY)
+    return stream.getvalue()
+
+
+def _identify(path: Path, stream: BinaryIO) -> Format:
+    if os.fstat(stream.fileno()).st_size > limits.FILE_BYTES:
+        limit = limits.FILE_BYTES // 1024**3
+        raise UnreadablePictureError(f"The file is larger than the limit of {limit} GB.")
+    head = stream.read(SIGNATURE_BYTES)
+    stream.seek(0)
+    if not head:
+        raise UnreadablePictureError("The file is empty.")
+    kind = identify(path, head)
+    if kind is None:
+        raise UnreadablePictureError("The file does not begin like any supported picture format.")
+    return kind
+
+
+def _read(stream: BinaryIO, kind: Format, edge: int | None) -> Picture:
+    try:
+        decoded = decoders.decode(stream, kind, edge)
+        image = colour.to_srgb(_shrink(decoded.image, edge), decoded.profile)
+    except UnreadablePictureError:
+        raise
+    except Exception as error:  # Decoders answer bad bytes with every kind of exception.
+        if isinstance(error, OSError) and error.strerror:
+            raise
+        raise UnreadablePictureError(_reason(kind, error)) from error
+    width, height = decoded.full_size
+    if decoded.orientation in _TURN_UPRIGHT:
+        image = image.transpose(_TURN_UPRIGHT[decoded.orientation])
+    if decoded.orientation in _SIDEWAYS:
+        width, height = height, width
+    image.info = {}
+    return Picture(image, width, height, decoded.warning)
+
+
+def _reason(kind: Format, error: Exception) -> str:
+    if isinstance(error, Image.DecompressionBombError):
+        return decoders.TOO_MANY_PIXELS
+    if isinstance(error, MemoryError):
+        return "There is not enough memory to decode it."
+    if "truncated" in str(error).lower():
+        return f"The {kind.value} file is cut short."
+    return f"The {kind.value} file is damaged, or of a variety that cannot be decoded."
+
+
+def _shrink(image: Image.Image, edge: int | None) -> Image.Image:
+    """Return a new image, tied to no file, in a blendable mode and no longer than `edge`."""
+    if edge is None or max(image.size) <= edge:
+        blendable = colour.blendable(image)
+        return image.copy() if blendable is image else blendable
+    ratio = max(image.size) / edge
+    size = (max(1, round(image.width / ratio)), max(1, round(image.height / ratio)))
+    factor = max(1, int(ratio / _FILTERED_FACTOR))
+    box = (0, 0, image.width / factor, image.height / factor)
+    return _average_blocks(image, factor).resize(size, Image.Resampling.BICUBIC, box)
+
+
+def _average_blocks(image: Image.Image, factor: int) -> Image.Image:
+    if factor == 1:
+        return colour.blendable(image)
+    mode = colour.blendable(image.crop((0, 0, 1, 1))).mode
+    if mode == image.mode and not image.has_transparency_data and mode != "F":
+        return image.reduce(factor)
+    reduced = Image.new(mode, (math.ceil(image.width / factor), math.ceil(image.height / factor)))
+    rows = math.ceil(_BAND_PIXELS / image.width / factor) * factor
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        reduced.paste(colour.blendable(band).reduce(factor), (0, top // factor))
+    return reduced
