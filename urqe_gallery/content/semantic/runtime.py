@@ -7,8 +7,8 @@ from typing import Any
 # is missing. Python raises ImportError for a None entry, and OpenVINO takes its own stub.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino
-import openvino.opset13 as ops
+import openvino  # noqa: E402
+import openvino.opset13 as ops  # noqa: E402
 
 __all__ = ["Node", "compile_graph", "has_bf16", "ops"]
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from urqe_gallery.errors import SemanticModelError
 from urqe_gallery.progress import Progress
 
-_TYPES = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2")}
+_TYPES: dict[str, np.dtype[Any]] = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2")}
 _LENGTH_BYTES = 8
 # A real header is 50 kB; a damaged length must not make us read the whole file.
 _HEADER_BYTES = 1024**2

@@ -1,0 +1,105 @@
+"""The real model, against vectors that `transformers` made."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from urqe_gallery.bundled import SAMPLES
+from urqe_gallery.content import semantic
+from urqe_gallery.content.semantic.starter_words import read_words
+
+AGREEMENT = 0.999
+
+
+@pytest.fixture(scope="module")
+def reference():
+    with np.load(Path(__file__).with_name("reference_vectors.npz")) as stored:
+        return dict(stored)
+
+
+def sample(name):
+    with Image.open(SAMPLES / name) as image:
+        return image.convert("RGB")
+
+
+@pytest.mark.parametrize("allow_bf16", [True, False])
+def test_pictures_agree_with_transformers(semantic_model, reference, allow_bf16):
+    encoder = semantic.PictureEncoder(1, allow_bf16=allow_bf16)
+    for name, expected in zip(reference["pictures"], reference["picture_vectors"], strict=True):
+        assert encoder.encode(sample(name))["meaning"] @ expected >= AGREEMENT
+
+
+def test_any_picture_gives_the_same_unit_vectors_every_time(semantic_model):
+    encoder = semantic.PictureEncoder(2)
+    images = [sample("farm_animals/dog.jpg"), Image.new("RGB", (1, 1)), Image.new("L", (900, 2))]
+    first = [encoder.encode(image) for image in images]
+    for image, vectors in zip(images, first, strict=True):
+        again = encoder.encode(image)
+        for name, size in (("meaning", semantic.MEANING_SIZE), ("texture", semantic.TEXTURE_SIZE)):
+            assert vectors[name].shape == (size,)
+            assert vectors[name].dtype == np.float32
+            assert np.linalg.norm(vectors[name]) == pytest.approx(1, abs=1e-5)
+            assert np.array_equal(vectors[name], again[name])
+
+
+def test_phrases_agree_with_transformers_from_any_thread(semantic_model, reference):
+    encoder = semantic.TextEncoder()
+    phrases = reference["phrases"].tolist()
+    vectors = encoder.encode(phrases)
+    assert (vectors * reference["phrase_vectors"]).sum(axis=1).min() >= AGREEMENT
+    with ThreadPoolExecutor(4) as pool:
+        singles = list(pool.map(lambda phrase: encoder.encode([phrase])[0], phrases))
+    assert np.array_equal(singles, vectors)
+
+
+def test_odd_phrases_give_vectors(semantic_model):
+    encoder = semantic.TextEncoder()
+    assert encoder.encode([]).shape == (0, semantic.MEANING_SIZE)
+    assert np.isfinite(encoder.encode(["", "caf\udce9", "a\0b\n", "犬" * 1000])).all()
+
+
+def test_the_vocabulary_names_a_picture(semantic_model):
+    words, vectors = semantic.vocabulary()
+    meaning = semantic.PictureEncoder(1).encode(sample("wildlife/giraffe.jpg"))["meaning"]
+    assert words[np.argmax(vectors @ meaning)] == "giraffe"
+
+
+def test_the_vocabulary_is_lower_case_and_has_no_repeats():
+    words = read_words()
+    assert len({word.lower().strip() for word in words} & set(words)) == len(words)
+
+
+def test_importing_the_packages_loads_nothing_heavy():
+    program = (
+        "import sys, urqe_gallery.content.semantic, urqe_gallery.content.colour;"
+        "assert not {'openvino', 'sentencepiece', 'skimage', 'scipy'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=SAMPLES.parent)
+
+
+def test_the_runtime_reports_nothing(tmp_path):
+    program = """
+import sys
+
+def forbid_network(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "urllib.Request"):
+        print(event)
+        raise RuntimeError(event)
+
+sys.addaudithook(forbid_network)
+from urqe_gallery.content.semantic import runtime
+runtime.has_bf16()
+assert not [name for name in sys.modules if name.startswith("openvino_telemetry.")]
+"""
+    # OpenVINO keeps quiet by itself when CI is set, which would hide a failure.
+    environment = {**os.environ, "HOME": str(tmp_path), "CI": ""}
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, env=environment, capture_output=True, cwd=SAMPLES.parent)
+    assert (done.returncode, done.stdout) == (0, b""), done.stderr
+    assert not list(tmp_path.iterdir())
