@@ -1,0 +1,80 @@
+"""From evidence to estimates, by any of the methods. Everything that needs scipy is behind this."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from urqe_gallery.urqe import iteration
+from urqe_gallery.urqe.arrays import Floats, Integers
+from urqe_gallery.urqe.bounds import Solver, solve_bounded
+from urqe_gallery.urqe.factor import Factor
+from urqe_gallery.urqe.ipm import Ipm
+from urqe_gallery.urqe.moments import Moments
+from urqe_gallery.urqe.rln import DenseNetwork, SparseNetwork
+from urqe_gallery.urqe.table import Sparse, Table
+
+ITERATIONS = {"pull": iteration.pull, "push": iteration.push}
+METHODS = ("rln", "ipm", *ITERATIONS)
+
+
+class Inference:
+    """One state of the data, and what is derived from it when first asked for."""
+
+    def __init__(self, moments: Moments, ridge: float, learned: DenseNetwork | None = None) -> None:
+        self.moments = moments
+        self.ridge = ridge
+        self._learned = learned
+
+    @cached_property
+    def factor(self) -> Factor:
+        moments = self.moments
+        factor = Factor(self.ridge, 1.0 / max(moments.count, 1.0) if moments.centre else 0.0)
+        factor.change(moments.table.records(), {})
+        return factor
+
+    @classmethod
+    def from_factor(cls, factor: Factor) -> "Inference":
+        table = Table.from_records(factor.records)
+        inference = cls(Moments.of(table, centre=False, on_demand=True), factor.ridge)
+        inference.factor = factor
+        return inference
+
+    @cached_property
+    def network(self) -> DenseNetwork | SparseNetwork:
+        if self._learned is not None:
+            return self._learned
+        if self.moments.products is None:
+            return SparseNetwork(self.factor, self.moments.baseline)
+        return DenseNetwork.exact(self.moments, self.ridge)
+
+    @cached_property
+    def weights(self) -> Sparse:
+        return sparse.csr_array(self.network.weights)
+
+    @cached_property
+    def bias(self) -> Floats:
+        bias: Floats = self.moments.baseline - self.weights @ self.moments.baseline
+        return bias
+
+    def ipm(self, known: Integers) -> Ipm:
+        return Ipm(self.moments, self.ridge, known)
+
+    def estimate(
+        self, known: Integers, values: Floats, method: str, bounded: bool, threshold: float
+    ) -> Floats:
+        """An estimate for every feature function."""
+        if method not in METHODS:
+            raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+        if method in ITERATIONS:
+            start = self.moments.baseline.copy()
+            start[known] = values
+            hidden = np.setdiff1d(np.arange(len(start)), known)
+            return ITERATIONS[method](self.weights, self.bias, start, hidden, bounded, threshold)
+        solve: Solver = self._solve_by_ipm if method == "ipm" else self.network.stable_state
+        estimates = solve_bounded(solve, known, values) if bounded else solve(known, values)[0]
+        estimates[known] = values
+        return estimates
+
+    def _solve_by_ipm(self, known: Integers, values: Floats) -> tuple[Floats, Floats]:
+        return self.ipm(known)(values)
