@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 # Greys to put behind transparency, in order of preference.
-_BACKDROPS = (255, 48, 128)
+_BACKDROPS = (255, 24, 128)
 # Ink this close in brightness to a backdrop is lost on it.
 _LEAST_CONTRAST = 32
 # A backdrop may lose this share of the ink: the highlights of a cut-out photo, but not a drawing.
@@ -64,10 +64,7 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     """Build the conversion to sRGB. None if it changes nothing or the profile is unusable."""
     try:
         transform = ImageCms.buildTransform(
-            io.BytesIO(profile),  # type: ignore[arg-type]
-            ImageCms.createProfile("sRGB"),
-            mode,
-            "RGB",
+            io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB"
         )
     except ImageCms.PyCMSError:
         return None

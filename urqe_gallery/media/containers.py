@@ -42,12 +42,16 @@ class Chunk(NamedTuple):
 PNG_XMP_KEY = b"XML:com.adobe.xmp"
 PNG_TEXT_CHUNKS = (b"iTXt", b"tEXt", b"zTXt")
 
+_PNG_METADATA_KEYS = {PNG_XMP_KEY} | {
+    b"Raw profile type " + kind for kind in (b"exif", b"APP1", b"xmp", b"iptc", b"8bim")
+}
 _XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _GIF_XMP_START = b"\x21\xff\x0bXMP DataXMP"
 _GIF_XMP_END = b"\x01\xff\xfe"
 _RAF_PREVIEW_POINTER = 84
 _PSD_HEADER_BYTES = 26
+_AFCP_RECORD_BYTES = 12
 _RESOURCE_STANDARDS = {
     iptc.IPTC_RESOURCE: Standard.IPTC,
     iptc.EXIF_RESOURCE: Standard.EXIF,
@@ -89,8 +93,7 @@ def png_chunks(stream: BinaryIO) -> Iterator[Chunk]:
 def png_text(name: bytes, content: bytes) -> Iterator[Block]:
     """Yield the metadata in a text chunk: XMP, or a profile in hex as ImageMagick writes it."""
     key, _, text = content.partition(b"\0")
-    profile = key.removeprefix(b"Raw profile type ")
-    if key != PNG_XMP_KEY and profile not in (b"exif", b"APP1", b"xmp", b"iptc", b"8bim"):
+    if key not in _PNG_METADATA_KEYS:
         return
     if name == b"zTXt":
         text = inflate(text[1:])
@@ -102,9 +105,9 @@ def png_text(name: bytes, content: bytes) -> Iterator[Block]:
         return
     _, _, digits = text.split(maxsplit=2)
     data = bytes.fromhex(digits.decode("ascii"))
-    if profile == b"xmp" or data.startswith(jpeg.XMP_PREFIX):
+    if key.endswith(b"xmp") or data.startswith(jpeg.XMP_PREFIX):
         yield _block(Standard.XMP, data.removeprefix(jpeg.XMP_PREFIX))
-    elif profile in (b"exif", b"APP1"):
+    elif key.endswith((b"exif", b"APP1")):
         yield _block(Standard.EXIF, data)
     elif data.startswith(b"\x1c"):
         yield _block(Standard.IPTC, data)
@@ -125,8 +128,6 @@ def _block(standard: Standard, data: bytes) -> Block:
     check_size(len(data))
     if standard is Standard.EXIF and data.startswith(jpeg.EXIF_PREFIX):
         data = data[len(jpeg.EXIF_PREFIX) + 1 :]
-    if standard is Standard.XMP:
-        data = data.strip(b"\0 \t\r\n")
     return Block(standard, io.BytesIO(data))
 
 
@@ -163,6 +164,26 @@ def _jpeg(stream: BinaryIO) -> Iterator[Block]:
     yield from _photoshop(bytes(photoshop))
     for parts in extensions.values():
         yield _block(Standard.XMP, b"".join(parts[offset] for offset in sorted(parts)))
+    yield from _afcp(stream)
+
+
+def _afcp(stream: BinaryIO) -> Iterator[Block]:
+    """IPTC in the trailer that some press software appends to a JPEG."""
+    stream.seek(max(stream.seek(0, os.SEEK_END) - _AFCP_RECORD_BYTES, 0))
+    footer = stream.read()
+    order = {b"AXS!": ">", b"AXS*": "<"}.get(footer[:4])
+    if order is None:
+        return
+    stream.seek(struct.unpack_from(order + "I", footer, 4)[0])
+    header = stream.read(_AFCP_RECORD_BYTES)
+    if header[:4] != footer[:4]:  # Its offsets are absolute, and the file has since been edited.
+        return
+    (count,) = struct.unpack_from(order + "H", header, 6)
+    directory = stream.read(count * _AFCP_RECORD_BYTES)
+    for name, size, start in struct.iter_unpack(order + "4sII", directory):
+        if name == b"IPTC":
+            stream.seek(start)
+            yield _block(Standard.IPTC, read_block(stream, size))
 
 
 def _png(stream: BinaryIO) -> Iterator[Block]:

@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
+import numpy as np
 from PIL import ExifTags, Image, ImageFile, JpegImagePlugin, PngImagePlugin
 
 from urqe_gallery import limits
 from urqe_gallery.errors import UnreadablePictureError
 from urqe_gallery.media import jpeg
 from urqe_gallery.media.formats import Format
+from urqe_gallery.media.shrinking import shrink_array
 
 # Pillow's own limits lie below real panoramas and the XMP that Photoshop leaves in a PNG.
 Image.MAX_IMAGE_PIXELS = limits.PIXELS
@@ -22,11 +24,16 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 TOO_MANY_PIXELS = f"It is larger than the limit of {limits.PIXELS // 1_000_000} megapixels."
 _CUT_SHORT = "The file is cut short; the part that exists is shown."
+_PREVIEW_ONLY = "The sensor data cannot be read; the file's preview is shown."
+
+SIDEWAYS = (5, 6, 7, 8)  # The EXIF orientations that swap width and height.
 
 # A preview whose shape differs by more than this is cropped or has black bars.
 _SHAPE_TOLERANCE = 0.01
 # A camera's full-size preview lacks the rim of the sensor; this share of its edge is all of it.
 _FULL_PREVIEW = 0.9
+# No compression packs more. A smaller file lacks its sensor data, and LibRaw would develop noise.
+_MOST_SENSOR_PIXELS_PER_BYTE = 100
 _EXIF_ORIENTATION_OF_LIBRAW_FLIP = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
 
 
@@ -46,10 +53,12 @@ def decode(stream: BinaryIO, kind: Format, edge: int | None) -> Decoded:
     match kind:
         case Format.JPEG:
             return _decode_jpeg(stream.read(), edge)
+        case Format.TIFF:
+            return _decode_tiff(stream)
         case Format.HEIF:
             return _decode_heif(stream, edge)
         case Format.JXL:
-            return _decode_jxl(stream.read())
+            return _decode_jxl(stream.read(), edge)
         case Format.RAW:
             return _decode_raw(stream, edge)
         case _:
@@ -75,8 +84,16 @@ def _profile(image: Image.Image) -> bytes | None:
 def _load(image: ImageFile.ImageFile) -> Decoded:
     _check_size(image.size)
     image.load()
-    # Read only now: loading a TIFF turns it upright and clears its orientation.
     return Decoded(image, image.size, _orientation(image), _profile(image))
+
+
+def _decode_tiff(stream: BinaryIO) -> Decoded:
+    image = Image.open(stream, formats=["TIFF"])
+    orientation = _orientation(image)
+    # Left to itself, Pillow turns a TIFF while loading: at full size, in twice the memory.
+    image.getexif().pop(ExifTags.Base.Orientation, None)
+    image._size = image._tile_size  # type: ignore[attr-defined]
+    return replace(_load(image), orientation=orientation)
 
 
 def _least_size(size: tuple[int, int], edge: int) -> tuple[int, int]:
@@ -136,49 +153,75 @@ def _jpeg_preview(
 
 
 def _decode_heif(stream: BinaryIO, edge: int | None) -> Decoded:
-    from pillow_heif import HeifImageFile
+    from pillow_heif import HeifImageFile, open_heif
 
-    # libheif applies the container's rotation; the EXIF orientation only repeats it.
     image = HeifImageFile(stream)
     _check_size(image.size)
     full_size = image.size
-    if edge:
-        image.draft(None, _least_size(full_size, edge))
-    image.load()
-    return Decoded(image, full_size, profile=_profile(image))
+    orientation = _pending_heif_orientation(image)
+    if edge and image.draft(None, _least_size(full_size, edge)):
+        image.load()
+        return Decoded(image, full_size, orientation, _profile(image))
+    pixels = np.asarray(open_heif(stream))  # Pillow would make a second, larger copy.
+    return Decoded(shrink_array(pixels, edge), full_size, orientation, _profile(image))
 
 
-def _decode_jxl(data: bytes) -> Decoded:
+def _pending_heif_orientation(image: Image.Image) -> int:
+    """libheif applies the container's rotation, and EXIF as a rule only repeats it.
+
+    Some converters leave the container's out. The picture then still has the sensor's shape.
+    """
+    orientation: int | None = image.info.get("original_orientation")
+    if orientation in SIDEWAYS and image.width != image.height:
+        with suppress(Exception):  # As in `_orientation`.
+            exif = image.getexif().get_ifd(ExifTags.IFD.Exif)
+            sensor = (exif[ExifTags.Base.ExifImageWidth], exif[ExifTags.Base.ExifImageHeight])
+            if sensor == image.size and image.width > image.height:
+                return orientation
+    return 1
+
+
+def _decode_jxl(data: bytes, edge: int | None) -> Decoded:
     import pylibjxl
 
     header = pylibjxl.probe(data)
     _check_size((header["width"], header["height"]))
     pixels, blocks = pylibjxl.decode(data, metadata=True)  # libjxl turns it upright.
-    image = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
-    return Decoded(image, image.size, profile=blocks.get("icc"))
+    height, width = pixels.shape[:2]
+    return Decoded(shrink_array(pixels, edge), (width, height), profile=blocks.get("icc"))
 
 
 def _decode_raw(stream: BinaryIO, edge: int | None) -> Decoded:
     import rawpy
 
-    with rawpy.imread(stream) as raw:
-        full_size = (raw.sizes.width, raw.sizes.height)
-        _check_size(full_size)
-        orientation = _EXIF_ORIENTATION_OF_LIBRAW_FLIP.get(raw.sizes.flip, 1)
-        wanted = min(edge or math.inf, max(full_size) * _FULL_PREVIEW)
-        preview = None
-        with suppress(rawpy.LibRawError, OSError, SyntaxError):
-            stored = raw.extract_thumb().data
-            is_jpeg = isinstance(stored, bytes)
-            preview = _decode_jpeg(stored, edge).image if is_jpeg else Image.fromarray(stored)
-        if preview and max(preview.size) >= wanted:
-            return Decoded(preview, full_size, orientation, _profile(preview))
-        try:
+    try:
+        with rawpy.imread(stream) as raw:
+            return _preview_or_develop(raw, edge, file_bytes=stream.tell())
+    except rawpy.LibRawError:
+        # Most RAW formats are TIFF files whose first page is a preview, whatever the camera.
+        stream.seek(0)
+        return replace(_decode_tiff(stream), warning=_PREVIEW_ONLY)
+
+
+def _preview_or_develop(raw: Any, edge: int | None, file_bytes: int) -> Decoded:
+    import rawpy
+
+    full_size = (raw.sizes.width, raw.sizes.height)
+    _check_size(full_size)
+    orientation = _EXIF_ORIENTATION_OF_LIBRAW_FLIP.get(raw.sizes.flip, 1)
+    wanted = min(edge or math.inf, max(full_size) * _FULL_PREVIEW)
+    preview = None
+    with suppress(rawpy.LibRawError, OSError, SyntaxError):
+        stored = raw.extract_thumb().data
+        is_jpeg = isinstance(stored, bytes)
+        preview = _decode_jpeg(stored, edge).image if is_jpeg else Image.fromarray(stored)
+    if preview and max(preview.size) >= wanted:
+        return Decoded(preview, full_size, orientation, _profile(preview))
+    if math.prod(full_size) <= file_bytes * _MOST_SENSOR_PIXELS_PER_BYTE:
+        with suppress(rawpy.LibRawError):
             half_size = wanted <= max(full_size) // 2
             pixels = raw.postprocess(use_camera_wb=True, half_size=half_size, user_flip=0)
-        except rawpy.LibRawError:
-            if not preview:
-                raise
-            warning = "The sensor data cannot be read; the file's small preview is shown."
-            return Decoded(preview, full_size, orientation, _profile(preview), warning)
-        return Decoded(Image.fromarray(pixels), full_size, orientation)
+            return Decoded(Image.fromarray(pixels), full_size, orientation)
+    if not preview:
+        raise rawpy.LibRawDataError("Neither sensor data nor a preview.")
+    return Decoded(preview, preview.size, orientation, _profile(preview), _PREVIEW_ONLY)

@@ -12,7 +12,7 @@ HEADLINE = (2, 105)
 CAPTION = (2, 120)
 
 KEYWORD_BYTES = 64  # The standard's limit, at which writers cut a keyword.
-UTF8 = b"\x1b%G"
+_UTF8 = b"\x1b%G"
 
 IPTC_RESOURCE = 0x0404
 EXIF_RESOURCE = 0x0422
@@ -53,7 +53,7 @@ def datasets(block: bytes) -> Iterator[Dataset]:
 
 def encoding(block: bytes) -> str:
     """The encoding that a block declares. One that declares none is Latin, as in ExifTool."""
-    is_utf8 = any(each[:2] == (CHARACTER_SET, UTF8) for each in datasets(block))
+    is_utf8 = any(each[:2] == (CHARACTER_SET, _UTF8) for each in datasets(block))
     return "utf-8" if is_utf8 else "cp1252"
 
 

@@ -6,6 +6,7 @@ from typing import BinaryIO, NamedTuple
 
 APP0 = 0xE0
 APP1 = 0xE1
+APP2 = 0xE2
 APP13 = 0xED
 START = b"\xff\xd8"
 END = b"\xff\xd9"
@@ -16,6 +17,7 @@ _QUANTISATION = 0xDB
 EXIF_PREFIX = b"Exif\0"
 XMP_PREFIX = b"http://ns.adobe.com/xap/1.0/\0"
 EXTENDED_XMP_PREFIX = b"http://ns.adobe.com/xmp/extension/\0"
+MPF_PREFIX = b"MPF\0"
 PHOTOSHOP_PREFIX = b"Photoshop 3.0\0"
 
 # What follows 0xFF inside compressed data, and so starts no segment: stuffing, restarts, padding.

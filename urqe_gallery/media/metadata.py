@@ -49,7 +49,9 @@ _XMP_TIME_FIELDS = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:Creat
 
 # What cameras write where the caption belongs.
 _BOILERPLATE = re.compile(
-    r"(\w+ )?digital (still )?camera|sony dsc|default|dcim[\\/].*|exif_jpeg\w*", re.IGNORECASE
+    r"(minolta |konica minolta |olympus |samsung |sanyo )?digital (still )?camera"
+    r"|sony dsc|default|dcim[\\/].*|exif_jpeg\w*",
+    re.IGNORECASE,
 )
 _TIME = re.compile(
     r"(\d{4})[-:/]?(\d\d)[-:/]?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d)(\.\d{1,6})?)?)?", re.ASCII

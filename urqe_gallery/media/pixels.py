@@ -1,7 +1,6 @@
 """A picture file -> upright sRGB pixels."""
 
 import io
-import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +12,9 @@ from urqe_gallery import limits
 from urqe_gallery.errors import UnreadablePictureError
 from urqe_gallery.media import colour, decoders
 from urqe_gallery.media.formats import SIGNATURE_BYTES, Format, identify
+from urqe_gallery.media.shrinking import shrink
 
 _THUMBNAIL_QUALITY = 85  # No visible blocks in a tile, at about 20 kB.
-# Large pictures are converted and reduced in bands of this many pixels, to hold no second copy.
-_BAND_PIXELS = 4_000_000
-# Averaging whole blocks is fast but soft, so it leaves at least this factor to the proper filter.
-_FILTERED_FACTOR = 1.5
 
 _TURN_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -29,7 +25,6 @@ _TURN_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_SIDEWAYS = (5, 6, 7, 8)
 
 
 @dataclass(frozen=True)
@@ -80,7 +75,7 @@ def _identify(path: Path, stream: BinaryIO) -> Format:
 def _read(stream: BinaryIO, kind: Format, edge: int | None) -> Picture:
     try:
         decoded = decoders.decode(stream, kind, edge)
-        image = colour.to_srgb(_shrink(decoded.image, edge), decoded.profile)
+        image = colour.to_srgb(shrink(decoded.image, edge), decoded.profile)
     except UnreadablePictureError:
         raise
     except Exception as error:  # Decoders answer bad bytes with every kind of exception.
@@ -90,7 +85,7 @@ def _read(stream: BinaryIO, kind: Format, edge: int | None) -> Picture:
     width, height = decoded.full_size
     if decoded.orientation in _TURN_UPRIGHT:
         image = image.transpose(_TURN_UPRIGHT[decoded.orientation])
-    if decoded.orientation in _SIDEWAYS:
+    if decoded.orientation in decoders.SIDEWAYS:
         width, height = height, width
     image.info = {}
     return Picture(image, width, height, decoded.warning)
@@ -101,32 +96,8 @@ def _reason(kind: Format, error: Exception) -> str:
         return decoders.TOO_MANY_PIXELS
     if isinstance(error, MemoryError):
         return "There is not enough memory to decode it."
-    if "truncated" in str(error).lower():
+    if isinstance(error, ImportError):
+        return f"Reading {kind.value} needs the package {error.name}, which is not installed."
+    if kind is not Format.RAW and "truncated" in str(error).lower():
         return f"The {kind.value} file is cut short."
     return f"The {kind.value} file is damaged, or of a variety that cannot be decoded."
-
-
-def _shrink(image: Image.Image, edge: int | None) -> Image.Image:
-    """Return a new image, tied to no file, in a blendable mode and no longer than `edge`."""
-    if edge is None or max(image.size) <= edge:
-        blendable = colour.blendable(image)
-        return image.copy() if blendable is image else blendable
-    ratio = max(image.size) / edge
-    size = (max(1, round(image.width / ratio)), max(1, round(image.height / ratio)))
-    factor = max(1, int(ratio / _FILTERED_FACTOR))
-    box = (0, 0, image.width / factor, image.height / factor)
-    return _average_blocks(image, factor).resize(size, Image.Resampling.BICUBIC, box)
-
-
-def _average_blocks(image: Image.Image, factor: int) -> Image.Image:
-    if factor == 1:
-        return colour.blendable(image)
-    mode = colour.blendable(image.crop((0, 0, 1, 1))).mode
-    if mode == image.mode and not image.has_transparency_data and mode != "F":
-        return image.reduce(factor)
-    reduced = Image.new(mode, (math.ceil(image.width / factor), math.ceil(image.height / factor)))
-    rows = math.ceil(_BAND_PIXELS / image.width / factor) * factor
-    for top in range(0, image.height, rows):
-        band = image.crop((0, top, image.width, min(top + rows, image.height)))
-        reduced.paste(colour.blendable(band).reduce(factor), (0, top // factor))
-    return reduced

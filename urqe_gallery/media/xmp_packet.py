@@ -32,7 +32,7 @@ def read_properties(packet: bytes) -> dict[str, list[str]]:
 
     Raises `InvalidInputError` with a clause that says what is wrong with the packet.
     """
-    properties = defaultdict(list)
+    properties: dict[str, list[str]] = defaultdict(list)
     for description in _parse(packet).iterfind(f".//{_RDF}RDF/*"):
         found = [(name, [value]) for name, value in description.attrib.items()]
         found += [(child.tag, _values(child)) for child in description]
@@ -53,7 +53,7 @@ def _parse(packet: bytes) -> Element:
     """Return an element whose only child is the root of the packet."""
     check_size(len(packet))
     document = Element("document")
-    if not packet.strip():
+    if not packet.strip(b"\0 \t\r\n"):
         return document
     depth = 0
     try:
@@ -63,6 +63,7 @@ def _parse(packet: bytes) -> Element:
                 raise LimitError(f"it is nested past the limit of {limits.METADATA_DEPTH} levels")
             if depth == 0:
                 document.append(element)
+                break  # Files pad the packet with bytes that are not XML.
     except DefusedXmlException as error:
         raise InvalidInputError("it declares XML entities, which XMP does not allow") from error
     except (ParseError, LookupError, ValueError) as error:
