@@ -1,0 +1,141 @@
+"""Keywords survive a spreadsheet, and sheets are read as people lay them out."""
+
+import csv
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from urqe_gallery import limits
+from urqe_gallery.errors import InvalidInputError, LimitError, NotFoundError
+from urqe_gallery.exchange.keyword_csv import Row, read_keywords, write_keywords
+
+EXPECTED = {"a.jpg": {("cat",), ("Places", "España")}, "b c.JPG": {("2024",)}}
+PLAIN = "path,keyword\na.jpg,cat\na.jpg,Places|España\nb c.JPG,2024\n"
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    return tmp_path / "keywords.csv"
+
+
+def by_picture(sheet, content=None, encoding="utf-8"):
+    if content is not None:
+        sheet.write_bytes(content.encode(encoding))
+    found = {}
+    for row in read_keywords(sheet):
+        found.setdefault(row.path, set()).update(row.keywords)
+    return found
+
+
+def test_awkward_keywords_and_names_come_back(sheet):
+    names = [
+        "Washington, D.C.",
+        "a;b",
+        'the "one"',
+        "007",
+        "'90s",
+        "'=x",
+        "東京 🗼",
+        "x.jpg",
+        "a\nb",
+    ]
+    keywords = {(name,) for name in names} | {("Places", "AC/DC")}
+    paths = [Path("/p/100% #1, 'a'.jpg"), Path("=a.jpg"), Path(" a\n.jpg"), Path("file:a.jpg")]
+    write_keywords(sheet, [*((path, sorted(keywords)) for path in paths), (Path("bare.jpg"), [])])
+    assert by_picture(sheet) == {str(path): keywords for path in paths} | {"bare.jpg": set()}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows names are not bytes")
+def test_a_name_that_is_not_utf8_comes_back_from_a_file_that_is(sheet):
+    path = os.fsdecode(b"/p/caf\xe9 %41.jpg")
+    write_keywords(sheet, [(Path(path), [("été",)])])
+    assert "été" in sheet.read_text("utf-8")
+    assert read_keywords(sheet) == [Row(2, path, (("été",),))]
+
+
+@pytest.mark.parametrize("formula", ["=1+1", "+49", "-5 °C", "@home", '="x"'])
+def test_formulas_stay_text(sheet, formula):
+    write_keywords(sheet, [(Path("a.jpg"), [(formula,)])])
+    assert list(csv.reader(sheet.read_text("utf-8").splitlines()))[1][1] == "'" + formula
+    assert by_picture(sheet) == {"a.jpg": {(formula,)}}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN,
+        PLAIN.replace(",", ";").replace("\n", "\r\n"),
+        PLAIN.replace(",", "\t").replace("\n", "\r"),
+        "sep=;\nMy photos\n\n" + PLAIN.replace(",", " ; ") + ";\nTotal;\n",
+        PLAIN + PLAIN,
+        PLAIN.replace("\u00f1", "n\u0303"),
+        'File name,Rating,Tags\na.jpg,3,"cat, Places|España"\nb c.JPG,4,2024\n',
+        "Keywords,Image\ncat; Places | España,a.jpg\n2024,b c.JPG\n",
+        'photo,keywords\na.jpg,"cat\nPlaces|España"\nb c.JPG,="2024"\n',
+        "Photo,Keyword 1,Keyword 2,Notes\na.jpg,cat,Places|España,blurred\nb c.JPG,2024,,\n",
+        "path,keywords\na.jpg,cat,Places|España\nb c.JPG,2024\n",
+        "Datei;Tags\na.jpg;cat, Places|España\nb c.JPG;2024\n",
+        "a.jpg,cat,Places|España\nb c.JPG,2024\n",
+        "SourceFile,XMP:Subject,Keywords,HierarchicalSubject,TagsList,Label\n"
+        'a.jpg,"cat, Places, España",cat,Places|España,Places/España,Red\nb c.JPG,,2024,,,\n',
+    ],
+)
+def test_ordinary_layouts(sheet, content):
+    assert by_picture(sheet, content) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(
+    "word", ["España", "naïve", "Åre", "£5 – “x”", "é", "Größe", "crème brûlée"]
+)
+def test_ordinary_encodings(sheet, encoding, word):
+    assert by_picture(sheet, f"path,keyword\na.jpg,{word}\n", encoding) == {"a.jpg": {(word,)}}
+
+
+def test_the_encoding_can_be_named(sheet):
+    sheet.write_bytes("path,keyword\na.jpg,Łódź\n".encode("cp1250"))
+    assert read_keywords(sheet, "cp1250") == [Row(2, "a.jpg", (("Łódź",),))]
+
+
+def test_a_folder_column_completes_the_name(sheet):
+    found = by_picture(sheet, "Directory,FileName,Keywords\n2024,a.jpg,cat\n")
+    assert found == {os.path.join("2024", "a.jpg"): {("cat",)}}
+
+
+def test_commas_belong_to_the_keyword_where_semicolons_separate(sheet):
+    found = by_picture(sheet, 'path,keywords\na.jpg,"Paris, France; bridge"\n')
+    assert found == {"a.jpg": {("Paris, France",), ("bridge",)}}
+
+
+def test_rows_carry_the_line_on_which_they_start(sheet):
+    sheet.write_text('Title\n\npath,keywords\na.jpg,"x\ny"\n\nb.jpg,z\n')
+    assert [row.line for row in read_keywords(sheet)] == [4, 7]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("path,caption\na.jpg,A cat\n", "line 1 names no columns"),
+        ('path,keywords\na.jpg,x\nb.jpg,"cat\nc.jpg,dog\n', "line 3 is not valid CSV"),
+        ("path,keywords\na.jpg,x\n,cat\n", "line 3 has keywords but no picture"),
+        ("path,keywords,rating\na.jpg,cat,dog,3\n", "line 2 has more cells"),
+        ('path,keywords\na.jpg,x; y\nb.jpg,"Paris, France"\n', "line 3.*one keyword or several"),
+        ("path,keywords\na.jpg," + "x" * 501, "line 2.*limit of 500"),
+        (PLAIN * 3 + "a.jpg,\x1b[32mgreen\n", "line 13.*control character"),
+        ("PK\3\4\x14\0\6\0\x08\0\0\0!\0[Content_Types].xml", "not a text file"),
+    ],
+)
+def test_a_bad_sheet_is_refused_with_line_and_cause(sheet, content, message):
+    with pytest.raises(InvalidInputError, match=message):
+        by_picture(sheet, content)
+
+
+def test_a_missing_or_oversized_sheet_is_refused(sheet, monkeypatch):
+    with pytest.raises(NotFoundError):
+        read_keywords(sheet)
+    monkeypatch.setattr(limits, "CSV_BYTES", 9)
+    with pytest.raises(LimitError, match="limit"):
+        by_picture(sheet, PLAIN)
