@@ -6,6 +6,25 @@ package refer. Arrays in, arrays out.
 
 from urqe_gallery.urqe.features import And, Feature, Not, Or
 from urqe_gallery.urqe.model import Model
+from urqe_gallery.urqe.next_word import NextWord
+from urqe_gallery.urqe.proposals import (
+    propose_from_errors,
+    propose_from_frequency,
+    propose_from_weights,
+    prune,
+)
 from urqe_gallery.urqe.serendipity import serendipity
 
-__all__ = ["And", "Feature", "Model", "Not", "Or", "serendipity"]
+__all__ = [
+    "And",
+    "Feature",
+    "Model",
+    "NextWord",
+    "Not",
+    "Or",
+    "propose_from_errors",
+    "propose_from_frequency",
+    "propose_from_weights",
+    "prune",
+    "serendipity",
+]

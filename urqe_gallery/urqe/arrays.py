@@ -21,7 +21,7 @@ def grown(array: NDArray[Any], length: int) -> NDArray[Any]:
 
 
 def distinct(values: Integers) -> Integers:
-    """The sorted distinct values; for integers, several times faster than `np.unique`."""
+    """The sorted distinct values, by one sort: `np.unique` would hash them first."""
     ordered = np.sort(values)
     is_new = np.ones(len(ordered), bool)
     is_new[1:] = ordered[1:] != ordered[:-1]
@@ -61,7 +61,8 @@ class Lists:
         self.spans = grown(self.spans, owners)
 
     def sizes(self, owners: Integers) -> Integers:
-        return self.spans[owners, 1] - self.spans[owners, 0]
+        sizes: Integers = self.spans[owners, 1] - self.spans[owners, 0]
+        return sizes
 
     def gather(self, owners: Integers) -> tuple[Integers, Integers]:
         """The lists of these owners end to end: each item's owner, and the items."""

@@ -35,7 +35,7 @@ def _descend(scatter: Floats, tau: float, psi: float, weights: Floats) -> Floats
     run = 0
     for _ in range(MOST_STEPS):
         errors = scatter - ahead @ scatter
-        moved = ahead + rate * (errors - tau * ahead)
+        moved: Floats = ahead + rate * (errors - tau * ahead)
         moved -= moved.clip(-rate * psi, rate * psi)  # ψ drags a weight to zero, never past it.
         np.fill_diagonal(moved, 0.0)  # 3.34
         step = moved - weights

@@ -14,12 +14,12 @@ import numpy as np
 from urqe_gallery.urqe.arrays import Flags, Floats, Integers, Lists, grown, pack, without
 from urqe_gallery.urqe.records import Records
 
-# More parents rank no better, and the cost of a row grows with the cube.
+# Enough to hold a typical search whole; the cost of a row grows with the cube of this.
 PARENTS = 32
 # The push treats a smaller regression weight as zero (3.2.6). Otherwise every click would walk
 # through all the pictures of a common keyword, to move each by next to nothing.
 WEAKEST_WEIGHT = 1e-3
-# The push reports an indirect value only from this share of the threshold; less is rounding noise
+# The push reports an indirect value only from this share of the threshold; less is noise
 # beside what the threshold leaves unsent.
 REPORTED_SHARE = 0.1
 # Rows refreshed at once beyond those of a changed record's members: about 15 ms of work.
@@ -82,7 +82,8 @@ class Factor:
         network = (self.nodes, self.entries, self.diagonal, self.readers.spans, self.readers.items)
         limits = (WEAKEST_WEIGHT, threshold, REPORTED_SHARE * threshold)
         count = direct_column(source, members.spans, members.items, slots, self.ridge, *state)
-        count = push(count, *network, *limits, *state, *scratch.workings)
+        arguments = (*network, *limits, *state, *scratch.workings)
+        count = push(count, *arguments)
 
         reached = scratch.reached[:count]
         others = reached[reached != source]
@@ -140,7 +141,7 @@ class _Scratch:
         self.states = np.zeros(size, np.int8)
         self.reached = np.zeros(size, np.int32)
         self.values = np.zeros(size)
-        residuals, changes, row_changes = np.zeros((3, size))
-        senders, rows = np.zeros((2, size), np.int32)
+        residuals, changes, row_changes = (np.zeros(size) for _ in range(3))
+        senders, rows = (np.zeros(size, np.int32) for _ in range(2))
         listed = np.zeros(size, np.int8)
-        self.workings = (residuals, changes, senders, rows, row_changes, listed)
+        self.workings = (residuals, changes, row_changes, senders, rows, listed)

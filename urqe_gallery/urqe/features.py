@@ -69,4 +69,4 @@ class Not(Feature):
         super().__init__(operand)
 
     def _combine(self, values: Floats) -> Floats:
-        return np.subtract(1.0, values[0], dtype=float)
+        return np.asarray(1.0 - values[0])

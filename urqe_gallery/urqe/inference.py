@@ -1,6 +1,7 @@
 """From evidence to estimates, by any of the methods. Everything that needs scipy is behind this."""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy import sparse
@@ -50,7 +51,7 @@ class Inference:
 
     @cached_property
     def weights(self) -> Sparse:
-        return sparse.csr_array(self.network.weights)
+        return cast(Sparse, sparse.csr_array(self.network.weights))
 
     @cached_property
     def bias(self) -> Floats:

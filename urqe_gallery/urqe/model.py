@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 EXACT_SIZE = 2000
 # A confidence of 0 is raised to this much a record, so that singular data (3.2.5) has an answer.
 LEAST_RIDGE = 1e-8
+# Weights less than 45 degrees apart count as alike (5.4.1).
+SIMILAR_COSINE = 0.5**0.5
 
 
 class Model:
@@ -253,13 +255,12 @@ class Model:
     def similar_weights(
         self,
         variables: Iterable[int] | None = None,
-        threshold: float = 0.5**0.5,
+        threshold: float = SIMILAR_COSINE,
         fewest_weights: int = 2,
     ) -> list[tuple[int, int, float]]:
         """Pairs of these variables whose weights are alike (4.8), with the cosine, closest first.
 
-        The default threshold is the 45 degrees of 5.4.1. A variable with fewer than
-        `fewest_weights` says too little to be compared.
+        A variable with fewer than `fewest_weights` says too little to be compared.
         """
         from urqe_gallery.urqe.similarity import similar_pairs
 

@@ -22,11 +22,10 @@ class Moments:
 
     @classmethod
     def of(cls, table: Table, centre: bool, on_demand: bool) -> "Moments":
-        values = table.values
-        if np.isnan(values.data).any():
+        if np.isnan(table.values.data).any():
             return cls(table, *_pairwise_complete(table), centre)
-        frequencies = _ratio(table.repeats @ values, table.repeats.sum())
-        products = None if on_demand else _products(values, table.repeats)
+        frequencies = _ratio(table.repeats @ table.values, table.repeats.sum())
+        products = None if on_demand else _products(table)
         return cls(table, frequencies, products, centre)
 
     @cached_property
@@ -61,10 +60,11 @@ def _ratio(totals: Floats, counts: Any) -> Floats:
     return ratio
 
 
-def _products(values: "sparse.csc_array[Any]", repeats: Floats) -> Floats:
+def _products(table: Table) -> Floats:
     """Σ min(f_i, f_j) over the records (5.5), which for 0/1 values is XᵀX."""
+    values, repeats = table.values, table.repeats
     if np.all(values.data == 1):
-        return dense(values.T @ (sparse.diags_array(repeats) @ values))
+        return dense(table.pair_sums(repeats))
     size = values.shape[1]
     by_row = values.tocsr()
     products = np.zeros((size, size))
@@ -93,10 +93,11 @@ def _pairwise_complete(table: Table) -> tuple[Floats, Floats]:
     missing.eliminate_zeros()
 
     gaps = repeats @ missing
-    pair_counts = count - gaps[:, None] - gaps[None, :] + _products(missing, repeats)
+    pair_counts = count - gaps[:, None] - gaps[None, :] + _products(Table(missing, repeats))
     lost = dense(known.T @ (sparse.diags_array(repeats) @ missing))
     pair_means = _ratio((repeats @ known)[:, None] - lost, pair_counts)
-    covariance = _ratio(_products(known, repeats), pair_counts) - pair_means * pair_means.T
+    pair_products = _ratio(_products(Table(known, repeats)), pair_counts)
+    covariance = pair_products - pair_means * pair_means.T
 
     eigenvalues, axes = np.linalg.eigh(covariance)
     covariance = (axes * np.maximum(eigenvalues, 0.0)) @ axes.T

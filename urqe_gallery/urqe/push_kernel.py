@@ -52,9 +52,9 @@ def push(
     values: Floats,
     residuals: Floats,
     changes: Floats,
+    row_changes: Floats,
     senders: Integers,
     rows: Integers,
-    row_changes: Floats,
     listed: Integers,
 ) -> int:
     """Spread the `count` held values by equation 3.49, a round at a time.
@@ -106,10 +106,13 @@ def push(
         for index in range(row_count):
             row = rows[index]
             least = weakest * entries[row, 0]
+            sent = sigma * row_changes[index]
             for place in range(nodes.shape[1]):
                 entry = entries[row, place]
+                if abs(entry) < least:
+                    continue
                 node = nodes[row, place]
-                residuals[node] -= (abs(entry) >= least) * entry * sigma * row_changes[index]
+                residuals[node] -= entry * sent
                 reached[count] = node
                 count += states[node] == UNREACHED
                 states[node] = max(states[node], FREE)
@@ -127,7 +130,7 @@ def push(
     kept = 0
     for index in range(count):
         node = reached[index]
-        if index >= held and residuals[node]:
+        if index >= held:
             values[node] += residuals[node] / diagonal[node]
         if index < held or abs(values[node]) >= floor:
             reached[kept] = node

@@ -19,7 +19,7 @@ from urqe_gallery.urqe.table import Sparse
 # Multiplying out GᵀG links every two parents of a node, mostly by next to nothing. Beyond this many
 # weights, those below SMALLEST_WEIGHT are left out of ω (3.2.6).
 WEIGHT_BUDGET = 4_000_000
-SMALLEST_WEIGHT = 0.005
+SMALLEST_WEIGHT = 0.01
 # Rows of ω multiplied out in one go, to bound memory.
 BLOCK_ROWS = 4096
 

@@ -15,4 +15,5 @@ def serendipity(relevance: ArrayLike, known: ArrayLike) -> Floats:
     known = np.asarray(known, float)
     if relevance.shape != known.shape:
         raise ValueError("relevance and known must have the same shape")
-    return relevance.clip(0.0, 1.0) * (1.0 - known.clip(0.0, 1.0))
+    scores: Floats = relevance.clip(0.0, 1.0) * (1.0 - known.clip(0.0, 1.0))
+    return scores

@@ -32,7 +32,7 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Factor:
 def _flatten(part: Any, name: str) -> dict[str, NDArray[Any]]:
     if not is_dataclass(part):
         return {name: np.array(part)}
-    arrays = {}
+    arrays: dict[str, NDArray[Any]] = {}
     for field in fields(part):
         arrays |= _flatten(getattr(part, field.name), f"{name}.{field.name}".lstrip("."))
     return arrays

@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from urqe_gallery.urqe.arrays import Floats
+from urqe_gallery.urqe.arrays import Floats, Integers
 from urqe_gallery.urqe.features import Feature
 from urqe_gallery.urqe.records import Records
 
-Sparse: TypeAlias = "sparse.csr_array[Any, tuple[int, int]] | sparse.csc_array[Any]"
+Sparse: TypeAlias = "sparse.csr_array[np.float64, tuple[int, int]]"
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,17 @@ class Table:
     def is_plain(self) -> bool:
         """Whether it holds only 0 and 1, each record once."""
         return bool(np.all(self.values.data == 1) and np.all(self.repeats == 1))
+
+    def pair_sums(self, amounts: Floats) -> Sparse:
+        """For each two functions, the sum of `amounts` over the records in which both hold."""
+        known = self.values.copy()
+        known.data = np.nan_to_num(known.data)
+        return sparse.csr_array(known.T @ (sparse.diags_array(amounts) @ known))
+
+    def pairs(self, size: int) -> tuple[Integers, Integers, Floats]:
+        """The pairs of the first `size` functions that ever hold together, and how often."""
+        upper = sparse.coo_array(sparse.triu(self.pair_sums(self.repeats)[:size, :size], k=1))
+        return upper.row, upper.col, upper.data
 
     def records(self) -> dict[int, list[int]]:
         by_row = self.values.tocsr()
