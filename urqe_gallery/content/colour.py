@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 Plane = NDArray[Any]
+Votes = dict[str, tuple[Plane, Plane | None]]
+"""For each histogram, every pixel's bin and, unless all count alike, its strength."""
 
 # Stored with every vector. Change it whenever the same picture would get other numbers.
 COLOUR_VERSION = "colour-and-grain-1"
@@ -75,10 +77,6 @@ def colour_vector(image: Image.Image) -> NDArray[np.float32]:
     return vector
 
 
-Votes = dict[str, tuple[Plane, Plane | None]]
-"""For each histogram, every pixel's bin and, unless all count alike, its strength."""
-
-
 def _colour_votes(small: Image.Image) -> Votes:
     hsv = np.asarray(small.convert("HSV"), np.intp).transpose(2, 0, 1)
     return {
@@ -132,7 +130,8 @@ def _patterns(grey: Plane, margin: int) -> Plane:
     for row, column in _NEIGHBOURS:
         pattern += pattern
         pattern += grey[row : row + inner, column : column + inner] > bar
-    return _PATTERN_BINS.take(pattern)
+    bins: Plane = _PATTERN_BINS.take(pattern)
+    return bins
 
 
 def _joint_bins(channels: Plane, counts: tuple[int, ...]) -> Plane:
@@ -152,4 +151,5 @@ def _steps(values: Plane, steps: tuple[float, ...]) -> Plane:
 
 
 def _sector(turns: Plane, count: int) -> Plane:
-    return np.rint(turns * count).astype(np.intp) % count
+    sectors: Plane = np.rint(turns * count).astype(np.intp) % count
+    return sectors
