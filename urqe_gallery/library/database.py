@@ -1,0 +1,144 @@
+"""One SQLite file, shared safely between threads and processes."""
+
+import json
+import sqlite3
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from urqe_gallery.errors import DamagedLibraryError, GalleryError, StorageError
+
+Connection = sqlite3.Connection
+
+# Longer than any one transaction of ours, so that two writers take turns and neither fails.
+BUSY_SECONDS = 60.0
+
+EACH = "(SELECT value FROM json_each(?))"
+"""Stands after IN, with `listed(values)` as its parameter, for a list of any length."""
+
+
+def listed(values: Iterable[int] | Iterable[str]) -> str:
+    return json.dumps(list(values), default=int)
+
+
+class Database:
+    """A pool of connections. Every failure of SQLite leaves here as a `GalleryError`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._idle: deque[Connection] = deque()
+        self._closed = False
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """Lend a connection that is in no transaction."""
+        try:
+            connection = self._take()
+            try:
+                yield connection
+            finally:
+                connection.rollback()
+                self._idle.append(connection)
+                if self._closed:
+                    self.close()
+        except sqlite3.Error as error:
+            explained = self._explain(error)
+            if explained is None:
+                raise
+            raise explained from error
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """Lend a connection that sees one state of the file throughout."""
+        with self.connect() as connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """Run one transaction: on disk when the block ends, and absent if it raises."""
+        with self.connect() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        with self.connect() as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.rows(query, *parameters)]
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first value of the first row, or None."""
+        return next(iter(self.column(query, *parameters)), None)
+
+    def use_write_ahead_log(self) -> None:
+        """Let readers and a writer work at once. The file remembers the choice."""
+        with self.connect() as connection:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+            except sqlite3.OperationalError as error:
+                # SQLite does not wait for this lock; whoever holds it is making the same switch.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+
+    def is_sound(self) -> bool:
+        try:
+            return self.column("PRAGMA quick_check") == ["ok"]
+        except DamagedLibraryError:
+            return False
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._idle.pop().close()
+
+    def _take(self) -> Connection:
+        if self._closed:
+            raise StorageError("This library has been closed. Open it again with Gallery.open.")
+        try:
+            return self._idle.pop()
+        except IndexError:
+            connection = sqlite3.connect(
+                self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+        try:
+            # secure_delete, so that what the user forgets cannot be read back from free pages.
+            connection.executescript(
+                "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+                "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000;"
+            )
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def _explain(self, error: sqlite3.Error) -> GalleryError | None:
+        """Put a failure into words; None for one that is our own mistake."""
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return DamagedLibraryError(
+                f"{self.path} is damaged. Run `urqe-gallery check` to see how to mend it."
+            )
+        if code == sqlite3.SQLITE_BUSY:
+            return StorageError(f"Another program is holding {self.path}. Close it and try again.")
+        if code in (
+            sqlite3.SQLITE_FULL,
+            sqlite3.SQLITE_IOERR,
+            sqlite3.SQLITE_CANTOPEN,
+            sqlite3.SQLITE_READONLY,
+            sqlite3.SQLITE_PERM,
+        ):
+            return StorageError(
+                f"Could not use {self.path}: {error}. "
+                "Check that its disk has room and is writable, then try again."
+            )
+        return None
+
+
+def with_journals(path: Path) -> list[Path]:
+    """The files that together are the database at `path`."""
+    return [path.with_name(path.name + suffix) for suffix in ("", "-wal", "-shm")]

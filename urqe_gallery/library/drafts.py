@@ -1,0 +1,186 @@
+"""A search under way, written to the library at every step."""
+
+import os
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from urqe_gallery.errors import NotFoundError
+from urqe_gallery.library.database import EACH, Connection, listed
+from urqe_gallery.library.history import LIKED, keywords_in
+from urqe_gallery.library.paths import to_path
+from urqe_gallery.library.query import Example, Query
+from urqe_gallery.library.spelling import key_of
+from urqe_gallery.library.store import Store
+from urqe_gallery.library.undo import Change, recording
+from urqe_gallery.library.words import intern_keyword, intern_phrase
+
+
+class Draft:
+    """Holds a `Query`. Each change reaches the disk first, unless `keep` is off."""
+
+    def __init__(self, store: Store, keep: bool) -> None:
+        self.query = Query()
+        self.keep = keep
+        self._store = store
+        self._id: int | None = None
+        self._replaces: int | None = None
+
+    @classmethod
+    def load(cls, store: Store, search: int) -> "Draft":
+        """Resume a draft, or begin an edit of a finished search."""
+        draft = cls(store, keep=True)
+        with store.database.read() as connection:
+            found = connection.execute(
+                "SELECT text, finished, replaces FROM searches WHERE id = ?", (search,)
+            ).fetchone()
+            if found is None:
+                raise NotFoundError(f"There is no search {search}. It may have been forgotten.")
+            text, finished, replaces = found
+            marks = "SELECT picture, value FROM marks WHERE search = ? ORDER BY position"
+            examples = "SELECT path, value, png FROM examples WHERE search = ?"
+            draft.query = Query(
+                text,
+                keywords_in(connection, search),
+                dict(connection.execute(marks, (search,)).fetchall()),
+                {
+                    to_path(path): Example(value, png)
+                    for path, value, png in connection.execute(examples, (search,))
+                },
+            )
+        draft._id, draft._replaces = (search, replaces) if finished is None else (None, search)
+        return draft
+
+    def set_keep(self, keep: bool) -> None:
+        if not keep:
+            self.delete()
+        elif not self.keep and self.query != Query():
+            with self._store.write() as connection:
+                search = _insert(connection, self.query, self._replaces)
+            self._id = search
+        self.keep = keep
+
+    def set_text(self, text: str) -> None:
+        if self.keep:
+            with self._editing() as (connection, search):
+                connection.execute("UPDATE searches SET text = ? WHERE id = ?", (text, search))
+        self.query.text = text
+
+    def set_keyword(self, name: str, wanted: bool | None) -> None:
+        """Want a keyword, exclude it, or with None take it out."""
+        keywords = {k: v for k, v in self.query.keywords.items() if key_of(k) != key_of(name)}
+        if wanted is not None:
+            keywords[name] = wanted
+        if self.keep:
+            with self._editing() as (connection, search):
+                connection.execute("DELETE FROM search_words WHERE search = ?", (search,))
+                _insert_keywords(connection, search, keywords)
+        self.query.keywords = keywords
+
+    def set_marks(self, pictures: list[int], value: float | None) -> None:
+        """Mark pictures, or with None unmark them."""
+        marks = {} if value is None else dict.fromkeys(pictures, value)
+        if self.keep:
+            with self._editing() as (connection, search):
+                delete = f"DELETE FROM marks WHERE search = ? AND picture IN {EACH}"
+                connection.execute(delete, (search, listed(pictures)))
+                _insert_marks(connection, search, marks)
+        for picture in pictures:
+            self.query.marks.pop(picture, None)
+        self.query.marks.update(marks)
+
+    def set_example(self, path: Path, example: Example | None) -> None:
+        examples = {path: example} if example else {}
+        if self.keep:
+            with self._editing() as (connection, search):
+                delete = "DELETE FROM examples WHERE search = ? AND path = ?"
+                connection.execute(delete, (search, os.fsencode(path)))
+                _insert_examples(connection, search, examples)
+        self.query.examples.pop(path, None)
+        self.query.examples.update(examples)
+
+    def finish(self) -> Change | None:
+        """Put a finished search in the draft's place; None if there is nothing to learn."""
+        query = self.query
+        liked = sum(value >= LIKED for value in query.marks.values())
+        has_words = bool(query.phrase or query.wanted)
+        can_teach = liked or (has_words and query.marks) or len(query.wanted) > 1
+        if self._id is None or not (can_teach or self._replaces):
+            self.delete()
+            return None
+        with self._store.write() as connection:
+            connection.execute("DELETE FROM searches WHERE id = ?", (self._id,))
+            with recording(connection, self._store.write) as change:
+                self._insert_finished(connection)
+        self._id = None
+        change.count = liked
+        return change
+
+    def delete(self) -> None:
+        if self._id is not None:
+            with self._store.write() as connection:
+                connection.execute("DELETE FROM searches WHERE id = ?", (self._id,))
+            self._id = None
+
+    @contextmanager
+    def _editing(self) -> Iterator[tuple[Connection, int]]:
+        """A transaction on the draft's row, which is written out whole if it is not there."""
+        with self._store.write() as connection:
+            search = self._id
+            exists = connection.execute("SELECT 1 FROM searches WHERE id = ?", (search,)).fetchone()
+            if search is None or not exists:
+                search = _insert(connection, self.query, self._replaces)
+            yield connection, search
+        self._id = search
+
+    def _insert_finished(self, connection: Connection) -> None:
+        search = _insert(connection, replace(self.query, examples={}))
+        if self.query.phrase:
+            phrase = intern_phrase(connection, self.query.phrase)
+            connection.execute("INSERT INTO search_words VALUES (?, ?, 1)", (search, phrase))
+        # An edit takes over the UUID, so that libraries that hold the original count it once.
+        original = connection.execute(
+            "DELETE FROM searches WHERE id = ? RETURNING uuid, name", (self._replaces,)
+        ).fetchone()
+        connection.execute(
+            "UPDATE searches SET finished = ?, uuid = coalesce(?, uuid), name = ? WHERE id = ?",
+            (time.time(), *(original or (None, "")), search),
+        )
+
+
+def _insert(connection: Connection, query: Query, replaces: int | None = None) -> int:
+    search: int = connection.execute(
+        "INSERT INTO searches (uuid, text, replaces) VALUES (?, ?, ?) RETURNING id",
+        (str(uuid.uuid4()), query.text, replaces),
+    ).fetchone()[0]
+    _insert_keywords(connection, search, query.keywords)
+    _insert_marks(connection, search, query.marks)
+    _insert_examples(connection, search, query.examples)
+    return search
+
+
+def _insert_keywords(connection: Connection, search: int, keywords: dict[str, bool]) -> None:
+    for name, wanted in keywords.items():
+        word = intern_keyword(connection, name)
+        connection.execute("INSERT INTO search_words VALUES (?, ?, ?)", (search, word, wanted))
+
+
+def _insert_marks(connection: Connection, search: int, marks: dict[int, float]) -> None:
+    last = "SELECT coalesce(max(position), 0) FROM marks WHERE search = ?"
+    (start,) = connection.execute(last, (search,)).fetchone()
+    # Selecting from `pictures` passes over one whose folder has just been removed.
+    connection.executemany(
+        "INSERT INTO marks SELECT ?, id, ?, ? FROM pictures WHERE id = ? AND fingerprint != ''",
+        [
+            (search, value, position, picture)
+            for position, (picture, value) in enumerate(marks.items(), start + 1)
+        ],
+    )
+
+
+def _insert_examples(connection: Connection, search: int, examples: dict[Path, Example]) -> None:
+    rows = [(search, os.fsencode(path), each.value, each.png) for path, each in examples.items()]
+    connection.executemany("INSERT INTO examples VALUES (?, ?, ?, ?)", rows)

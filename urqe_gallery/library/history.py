@@ -1,0 +1,142 @@
+"""Past searches and imports: listing, naming and forgetting them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from urqe_gallery.errors import NotFoundError
+from urqe_gallery.library.database import Connection
+from urqe_gallery.library.paths import to_path
+from urqe_gallery.library.spelling import tidy
+from urqe_gallery.library.store import Store
+from urqe_gallery.library.undo import Change
+from urqe_gallery.library.words import prune_words
+
+LIKED = 0.5
+"""A mark of at least this value makes its picture a member of the search's record."""
+
+
+@dataclass(frozen=True)
+class PastSearch:
+    """`finished` is None for a draft. `cover` is the first liked picture."""
+
+    id: int
+    name: str
+    text: str
+    keywords: list[str]
+    liked: int
+    disliked: int
+    cover: Path | None
+    finished: datetime | None
+    imported: bool
+
+    @property
+    def title(self) -> str:
+        plain = f"{self.liked} liked picture{'' if self.liked == 1 else 's'}"
+        return self.name or ", ".join(filter(None, [self.text, *self.keywords])) or plain
+
+
+@dataclass(frozen=True)
+class PastImport:
+    id: int
+    name: str
+    time: datetime
+    searches: int
+    tags: int
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def searches(self, limit: int | None = None) -> list[PastSearch]:
+        """The finished searches, newest first."""
+        return self._select("finished IS NOT NULL ORDER BY finished DESC LIMIT ?", limit or -1)
+
+    def drafts(self) -> list[PastSearch]:
+        """The searches that were left open, newest first."""
+        drafts = self._select("finished IS NULL ORDER BY id DESC")
+        return [each for each in drafts if each.text or each.keywords or each.liked + each.disliked]
+
+    def get(self, search: int) -> PastSearch:
+        for found in self._select("id = ?", search):
+            return found
+        raise NotFoundError(f"There is no search {search}. It may have been forgotten.")
+
+    def rename(self, search: int, name: str) -> Change:
+        self.get(search)
+        return self._change("UPDATE searches SET name = ? WHERE id = ?", tidy(name), search)
+
+    def forget(self, search: int) -> Change:
+        """Forget one search or draft exactly, as if it had never been made."""
+        self.get(search)
+        return self._change("DELETE FROM searches WHERE id = ?", search)
+
+    def forget_all(self) -> None:
+        """Delete every search, refusal and view count, past recovery. Keywords stay."""
+        with self._store.write() as connection:
+            connection.execute("DELETE FROM searches")
+            connection.execute("DELETE FROM refusals")
+            connection.execute("UPDATE pictures SET views = 0 WHERE views")
+            pruned = prune_words(connection)
+        self._store.derived.delete(pruned)
+        for database in (self._store.database, self._store.derived.database):
+            database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def imports(self) -> list[PastImport]:
+        rows = self._store.database.rows(
+            "SELECT id, name, time, (SELECT count(*) FROM searches WHERE import = imports.id),"
+            " (SELECT count(*) FROM tags WHERE import = imports.id) FROM imports ORDER BY id DESC"
+        )
+        return [
+            PastImport(id_, name, datetime.fromtimestamp(time), searches, tags)
+            for id_, name, time, searches, tags in rows
+        ]
+
+    def undo_import(self, import_id: int) -> Change:
+        """Take out the searches and keywords that one import brought."""
+        change = self._change("DELETE FROM imports WHERE id = ?", import_id)
+        if not change.count:
+            raise NotFoundError(f"There is no import {import_id}. See `urqe-gallery status`.")
+        return change
+
+    def _change(self, statement: str, *parameters: object) -> Change:
+        with self._store.undoable() as (connection, change):
+            change.count = connection.execute(statement, parameters).rowcount
+        return change
+
+    def _select(self, condition: str, *parameters: object) -> list[PastSearch]:
+        marked = "SELECT count(*) FROM marks WHERE search = searches.id AND value"
+        query = f"""
+            SELECT id, name, text, ({marked} >= {LIKED}), ({marked} < {LIKED}), finished, import,
+                (SELECT path FROM marks JOIN pictures ON pictures.id = picture
+                 WHERE search = searches.id AND value >= {LIKED} AND path IS NOT NULL
+                 ORDER BY position LIMIT 1)
+            FROM searches WHERE {condition}
+        """
+        with self._store.database.read() as connection:
+            rows = connection.execute(query, parameters).fetchall()
+            return [
+                PastSearch(
+                    id=search,
+                    name=name,
+                    text=text,
+                    keywords=[k for k, wanted in keywords_in(connection, search).items() if wanted],
+                    liked=liked,
+                    disliked=disliked,
+                    cover=to_path(cover) if cover else None,
+                    finished=None if finished is None else datetime.fromtimestamp(finished),
+                    imported=origin is not None,
+                )
+                for search, name, text, liked, disliked, finished, origin, cover in rows
+            ]
+
+
+def keywords_in(connection: Connection, search: int) -> dict[str, bool]:
+    """A search's keywords, and whether each is wanted."""
+    rows = connection.execute(
+        "SELECT name, wanted FROM search_words JOIN words ON id = word"
+        " WHERE search = ? AND NOT is_phrase",
+        (search,),
+    )
+    return {name: bool(wanted) for name, wanted in rows}

@@ -1,0 +1,178 @@
+"""Keywords on pictures, and keeping the vocabulary in order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from urqe_gallery.errors import InvalidInputError, NotFoundError
+from urqe_gallery.library.database import EACH, Connection, listed
+from urqe_gallery.library.paths import AnyPath
+from urqe_gallery.library.pictures import Pictures
+from urqe_gallery.library.spelling import LEVEL, key_of, keyword_name, lineage
+from urqe_gallery.library.store import Store
+from urqe_gallery.library.undo import Change
+from urqe_gallery.library.words import IS_USED, family, intern_keyword
+from urqe_gallery.progress import Progress, silent
+
+# Pictures between two calls of the progress callback.
+_BATCH = 2_000
+_TABLES_WITH_WORDS = ("tags", "refusals", "search_words")
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """`count` is the number of pictures that carry it or one of its children."""
+
+    name: str
+    count: int
+
+
+class Keywords:
+    """Every method that changes something returns a `Change` that can be undone."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._pictures = Pictures(store)
+
+    def all(self) -> list[Keyword]:
+        """The keywords in use, in alphabetical order, each parent before its children."""
+        rows = self._store.database.rows(
+            "SELECT name, (SELECT group_concat(picture) FROM tags JOIN pictures ON id = picture"
+            "   WHERE word = words.id AND path IS NOT NULL)"
+            f" FROM words WHERE is_phrase = 0 AND {IS_USED}"
+        )
+        carriers: dict[str, set[str]] = {}
+        for name, pictures in rows:
+            for level in lineage(name):
+                carriers.setdefault(level, set()).update(pictures.split(",") if pictures else ())
+        names = sorted(carriers, key=lambda name: key_of(name).split(LEVEL))
+        return [Keyword(name, len(carriers[name])) for name in names]
+
+    def of(self, path: AnyPath) -> set[str]:
+        query = "SELECT name FROM tags JOIN words ON id = word WHERE picture = ?"
+        return set(self._store.database.column(query, *self._pictures.require(path)))
+
+    def tag(self, paths: Iterable[AnyPath], keyword: str, progress: Progress = silent) -> Change:
+        name = keyword_name(keyword)
+        pictures = self._pictures.require(paths)
+        with self._store.undoable() as (connection, change):
+            word = intern_keyword(connection, name)
+            for start in range(0, len(pictures), _BATCH):
+                progress("Tagging", start, len(pictures))
+                change.count += add_tags(connection, pictures[start : start + _BATCH], word)
+        return change
+
+    def untag(self, paths: Iterable[AnyPath], keyword: str) -> Change:
+        """Take a keyword off the pictures that carry it, and keep it from coming back."""
+        key = key_of(keyword_name(keyword))
+        pictures = listed(self._pictures.require(paths))
+        with self._store.undoable() as (connection, change):
+            removed = connection.execute(
+                f"DELETE FROM tags WHERE picture IN {EACH}"
+                " AND word = (SELECT id FROM words WHERE is_phrase = 0 AND key = ?)"
+                " RETURNING picture, word",
+                (pictures, key),
+            ).fetchall()
+            connection.executemany("INSERT OR IGNORE INTO refusals VALUES (?, ?, NULL)", removed)
+            change.count = len(removed)
+        return change
+
+    def reject(self, paths: Iterable[AnyPath], keyword: str) -> Change:
+        """Turn down a suggested keyword, for those of the pictures that do not carry it."""
+        name = keyword_name(keyword)
+        pictures = listed(self._pictures.require(paths))
+        with self._store.undoable() as (connection, change):
+            change.count = connection.execute(
+                "INSERT OR IGNORE INTO refusals SELECT value, ?1, NULL FROM json_each(?2)"
+                " WHERE NOT EXISTS (SELECT 1 FROM tags WHERE picture = value AND word = ?1)",
+                (intern_keyword(connection, name), pictures),
+            ).rowcount
+        return change
+
+    def rename(self, keyword: str, new_name: str) -> Change:
+        """Rename or move a keyword with its children and history; onto another, it merges."""
+        return self.merge([keyword], new_name)
+
+    def merge(self, keywords: Iterable[str], into: str) -> Change:
+        target = keyword_name(into)
+        with self._store.undoable() as (connection, change):
+            for name in map(keyword_name, keywords):
+                change.count += _move(connection, name, target)
+        return change
+
+    def delete(self, keyword: str) -> Change:
+        """Take a keyword and its children off every picture and out of every search."""
+        with self._store.undoable() as (connection, change):
+            for word, _ in _require(connection, keyword_name(keyword)):
+                change.count += _clear(connection, word)
+        return change
+
+
+def add_tags(connection: Connection, pictures: Iterable[int], word: int) -> int:
+    """Tag pictures on the user's own word, and count those that lacked the keyword."""
+    parameters = (word, listed(pictures))
+    connection.execute(f"DELETE FROM refusals WHERE word = ? AND picture IN {EACH}", parameters)
+    connection.execute(
+        f"UPDATE tags SET import = NULL WHERE word = ? AND picture IN {EACH} AND import",
+        parameters,
+    )
+    insert = "INSERT OR IGNORE INTO tags SELECT value, ?, NULL FROM json_each(?)"
+    return connection.execute(insert, parameters).rowcount
+
+
+def add_file_keywords(connection: Connection, picture: int, names: Iterable[str]) -> None:
+    """Tag a picture with the keywords in its files that it has neither met nor refused."""
+    for name in names:
+        if note_file_keyword(connection, picture, name):
+            word = intern_keyword(connection, name)
+            refused = "SELECT 1 FROM refusals WHERE picture = ? AND word = ? AND import IS NULL"
+            if not connection.execute(refused, (picture, word)).fetchone():
+                add_tags(connection, [picture], word)
+
+
+def note_file_keyword(connection: Connection, picture: int, name: str) -> bool:
+    """Note that one of the picture's files holds a keyword; true if that is news."""
+    insert = "INSERT OR IGNORE INTO file_keywords VALUES (?, ?)"
+    return bool(connection.execute(insert, (picture, key_of(name))).rowcount)
+
+
+def _require(connection: Connection, name: str) -> list[tuple[int, str]]:
+    members = family(connection, name)
+    if not members:
+        raise NotFoundError(f"There is no keyword “{name}”. Check it against the keyword list.")
+    return members
+
+
+def _move(connection: Connection, name: str, target: str) -> int:
+    if key_of(target).startswith(key_of(name) + LEVEL):
+        raise InvalidInputError(f"“{name}” cannot be moved under itself. Choose another name.")
+    depth = name.count(LEVEL) + 1
+    moved = 0
+    # Parents first: a child may be moving to the place that its parent is leaving.
+    for word, old in sorted(_require(connection, name), key=lambda member: len(member[1])):
+        new = LEVEL.join([target, *old.split(LEVEL)[depth:]])
+        successor = intern_keyword(connection, new)
+        if successor == word:
+            for level in lineage(new)[depth - 1 :]:
+                respell = "UPDATE words SET name = ? WHERE is_phrase = 0 AND key = ?"
+                connection.execute(respell, (level, key_of(level)))
+            continue
+        for table in _TABLES_WITH_WORDS:
+            move = f"UPDATE OR IGNORE {table} SET word = ? WHERE word = ?"
+            changed = connection.execute(move, (successor, word)).rowcount
+            moved += changed if table == "tags" else 0
+        connection.execute(
+            "DELETE FROM refusals WHERE word = ?1"
+            " AND picture IN (SELECT picture FROM tags WHERE word = ?1)",
+            (successor,),
+        )
+        moved += _clear(connection, word)
+    return moved
+
+
+def _clear(connection: Connection, word: int) -> int:
+    """Delete every use of a word, and count the tags among them."""
+    deleted = {
+        table: connection.execute(f"DELETE FROM {table} WHERE word = ?", (word,)).rowcount
+        for table in _TABLES_WITH_WORDS
+    }
+    return deleted["tags"]

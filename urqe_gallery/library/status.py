@@ -1,0 +1,49 @@
+"""A library in numbers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from urqe_gallery.content import semantic
+from urqe_gallery.library.folders import Folder, Folders, Problems
+from urqe_gallery.library.store import Store
+from urqe_gallery.library.understand import PENDING
+
+
+@dataclass(frozen=True)
+class Status:
+    """`pending` pictures have no semantic vector yet. `model` is None if none is installed."""
+
+    library: Path
+    pictures: int
+    offline: int
+    in_cloud: int
+    pending: int
+    keywords: int
+    tagged: int
+    searches: int
+    folders: list[Folder]
+    skipped: Problems
+    flawed: Problems
+    model: Path | None
+
+
+def status_of(store: Store) -> Status:
+    count = store.database.value
+    folders = Folders(store)
+    skipped, flawed = folders.problems()
+    shown = "SELECT count(*) FROM pictures WHERE path IS NOT NULL"
+    tags = "FROM tags JOIN pictures ON id = picture WHERE path IS NOT NULL"
+    return Status(
+        library=store.directory,
+        pictures=count(shown),
+        offline=count(f"{shown} AND NOT online"),
+        in_cloud=count("SELECT count(*) FROM files WHERE state != 'present' AND state = 'cloud'"),
+        pending=count(f"SELECT count(*) FROM pictures WHERE {PENDING}"),
+        keywords=count(f"SELECT count(DISTINCT word) {tags}"),
+        tagged=count(f"SELECT count(DISTINCT picture) {tags}"),
+        searches=count("SELECT count(*) FROM searches WHERE finished IS NOT NULL"),
+        folders=folders.all(),
+        skipped=skipped,
+        flawed=flawed,
+        model=semantic.model_folder() if semantic.is_installed() else None,
+    )
