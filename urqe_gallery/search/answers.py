@@ -1,0 +1,144 @@
+"""Answering a search as it stands, and redoing only what its last change touched."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from urqe_gallery.library.database import EACH, listed
+from urqe_gallery.library.query import Query
+from urqe_gallery.library.spelling import leaf_of
+from urqe_gallery.search import arrange, calibration, examples, explain
+from urqe_gallery.search.arrays import Floats
+from urqe_gallery.search.codes import Codes
+from urqe_gallery.search.evidence import Mark
+from urqe_gallery.search.live_keywords import live_keywords
+from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.prior import Prior, Wishes, text_key
+from urqe_gallery.search.ranker import Ranker, Ranking
+from urqe_gallery.search.results import Match, Page, Reason, Suggestion
+from urqe_gallery.urqe import serendipity
+
+# Rediscovery and questions choose among so many of the best.
+_REDISCOVERED = 500
+_QUESTIONED = 200
+
+
+class Answers:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._wishes = Wishes()
+        self._query = Query()
+        self._ranker: Ranker | None = None
+        self._made_from: object = None
+        self._vectors: dict[bytes, dict[str, Floats]] = {}
+
+    def follow(self, wishes: Wishes, query: Query) -> None:
+        """Take the search's present state, and run the semantic model on what is new in it.
+
+        That is slow, so it is done here and not under the lock that all searches share.
+        """
+        self._wishes, self._query = wishes, query
+        if not (wishes.texts or wishes.excluded or query.examples):
+            return
+        encoders = self._memory.encoders
+        with self._memory.current():
+            has_meaning = self._memory.catalogue.space.has_meaning
+        for text in (*wishes.texts, *wishes.excluded) if has_meaning else ():
+            encoders.text(text_key(leaf_of(text)))
+        for png in {example.png for example in query.examples.values()} - self._vectors.keys():
+            self._vectors[png] = encoders.picture(examples.from_bytes(png), has_meaning)
+
+    def page(self, count: int, variety: float, stacks: bool, rediscover: bool) -> Page:
+        with self._ranked() as ranker:
+            depth = max(2 * count if stacks else count, _REDISCOVERED)
+            while True:
+                ranking = ranker.ranking(depth)
+                if rediscover:
+                    ranking = self._least_known(ranking)
+                shown, twins = self._stacked(ranking) if stacks else (ranking, {})
+                if len(shown) >= count or len(ranking) < depth:
+                    break
+                depth *= 4
+            if variety and self._has_evidence and not rediscover:
+                shown = arrange.varied(ranker, shown, variety, count)
+            shown = shown[:count]
+            hidden = {each: twins[each] for each in shown.pictures.tolist() if each in twins}
+            stacked = {each: tuple(self._matches(ranker, own, {})) for each, own in hidden.items()}
+            matches = self._matches(ranker, shown, stacked)
+            likely = sum(match.score >= calibration.LIKELY for match in matches)
+            has_cutoff = bool(self._wishes.is_wish or ranker.targets.any()) and not rediscover
+            return Page(matches, likely if has_cutoff else None, ranker.total)
+
+    def keywords(self, count: int) -> list[Suggestion]:
+        with self._ranked() as ranker:
+            return live_keywords(self._memory, ranker, self._wishes, count)
+
+    def questions(self, count: int) -> list[Match]:
+        with self._ranked() as ranker:
+            ranking = ranker.ranking(_QUESTIONED)[:_QUESTIONED]
+            return self._matches(ranker, arrange.most_telling(ranker, ranking, count), {})
+
+    def reasons(self, picture: int) -> list[Reason]:
+        with self._ranked() as ranker:
+            return explain.reasons(self._memory, ranker, picture)
+
+    @property
+    def _has_evidence(self) -> bool:
+        return bool(self._wishes.is_wish or self._query.marks or self._query.examples)
+
+    @contextmanager
+    def _ranked(self) -> Iterator[Ranker]:
+        memory, wishes, query = self._memory, self._wishes, self._query
+        with memory.current():
+            # Browsing must not wait for the network to load.
+            needs_network = self._has_evidence or wishes.excluded or wishes.filters.untagged
+            sources = (wishes, memory.catalogue.version, needs_network and memory.network.version)
+            if self._ranker is None or sources != self._made_from:
+                self._ranker = Ranker(memory, Prior(memory, wishes))
+                self._made_from = sources
+            values = {Mark(None, outside=path): each.value for path, each in query.examples.items()}
+            values |= {Mark(picture): value for picture, value in query.marks.items()}
+            outside: dict[Hashable, Codes] = {
+                path: memory.catalogue.encode_outsider(self._vectors[example.png])
+                for path, example in query.examples.items()
+            }
+            self._ranker.set_marks(values, outside)
+            yield self._ranker
+
+    def _stacked(self, ranking: Ranking) -> tuple[Ranking, dict[int, Ranking]]:
+        """The first of each set of near twins, and the rest of the set by that picture."""
+        codes = self._memory.catalogue.codes[ranking.pictures]
+        leaders = arrange.stack_leaders(codes)
+        is_leader = leaders == np.arange(len(leaders))
+        twins = {
+            int(ranking.pictures[leader]): ranking[np.flatnonzero(leaders == leader)[1:]]
+            for leader in np.unique(leaders[~is_leader])
+        }
+        return ranking[np.flatnonzero(is_leader)], twins
+
+    def _least_known(self, ranking: Ranking) -> Ranking:
+        """Weigh each chance by that of the picture being unfamiliar (thesis 5.2.3)."""
+        top = ranking[:_REDISCOVERED]
+        query = (
+            "SELECT id, views + (SELECT count(*) FROM marks WHERE picture = id)"
+            f" FROM pictures WHERE id IN {EACH}"
+        )
+        met = dict(self._memory.store.database.rows(query, listed(top.pictures.tolist())))
+        times = np.array([met[picture] for picture in top.pictures.tolist()], float)
+        worth = serendipity(top.chances, times / (times + 1))
+        order = np.argsort(-worth, kind="stable")
+        return ranking[np.concatenate([order, np.arange(len(top), len(ranking))])]
+
+    def _matches(
+        self, ranker: Ranker, ranking: Ranking, stacks: dict[int, tuple[Match, ...]]
+    ) -> list[Match]:
+        pictures = ranking.pictures.tolist()
+        paths = self._memory.pictures.paths(pictures)
+        scores = ranking.chances.tolist()
+        online = ranker.catalogue["is_online"][ranking.pictures].tolist()
+        return [
+            Match(paths[picture], score, is_online, stacks.get(picture, ()))
+            for picture, score, is_online in zip(pictures, scores, online, strict=True)
+            if picture in paths
+        ]

@@ -1,0 +1,53 @@
+"""From a score to the chance that the picture is wanted.
+
+The constants are logistic fits to simulated searches. Each is taken relative to the best result,
+since a vague search scores low throughout.
+"""
+
+import numpy as np
+
+from urqe_gallery.search.arrays import Floats, sigmoid
+
+LIKELY = 0.15
+"""The chance below which results are shown as less likely. It gives the best set F1."""
+
+# Log-odds by the picture's score, by the best score, and at zero; with meaning, and without.
+_FROM_LIKES = {True: (14.4, -3.8, -3.5), False: (11.9, -1.3, -4.2)}
+# Log-odds by a picture's cosine with a text, by the best cosine, and at zero.
+_FROM_TEXT = (96.5, -53.0, -2.5)
+_LEAST_BEST_COSINE = 0.07
+# If no picture reaches this cosine, the library has nothing like the text, and none is likely.
+_PRESENT_COSINE = 0.06
+_ABSENT_DISCOUNT = 0.3
+# Log-odds for each unit that history, hints or dislikes move a score.
+_PER_SHIFT = 8.0
+# Pictures that carry a wanted keyword share the chances above this; all others lie below.
+_CARRIER_CHANCE = 0.9
+
+
+def from_cosines(cosines: Floats) -> Floats:
+    """For a text alone, given its cosines with the whole library."""
+    own, by_best, constant = _FROM_TEXT
+    top = float(cosines.max())
+    chances = sigmoid(own * cosines + by_best * max(top, _LEAST_BEST_COSINE) + constant)
+    return chances if top >= _PRESENT_COSINE else _ABSENT_DISCOUNT * chances
+
+
+def from_likes(scores: Floats, has_meaning: bool) -> Floats:
+    own, by_best, constant = _FROM_LIKES[has_meaning]
+    top = min(scores.max(initial=0), 1)
+    return sigmoid(own * scores.astype(np.float64) + by_best * top + constant)
+
+
+def shifted(beliefs: Floats, shifts: Floats) -> Floats:
+    """For a search without likes: what its words make believe, moved by everything else."""
+    beliefs = beliefs.astype(np.float64).clip(1e-6, 1 - 1e-6)
+    return sigmoid(np.log(beliefs / (1 - beliefs)) + _PER_SHIFT * shifts)
+
+
+def in_order(chances: Floats, tiers: Floats, top_tier: int) -> Floats:
+    """Make the chances of a ranking fall from first to last, with keyword carriers on top."""
+    if top_tier:
+        carried = _CARRIER_CHANCE + (1 - _CARRIER_CHANCE) * (tiers - 1.0 + chances) / top_tier
+        chances = np.where(tiers > 0, carried, _CARRIER_CHANCE * chances)
+    return np.minimum.accumulate(chances)

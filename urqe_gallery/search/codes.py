@@ -1,0 +1,77 @@
+"""A picture as a few hundred bytes, and how alike two such codes are.
+
+The content kernel seeds the co-selection matrix. For points φ it is `exp(−s·|φᵢ − φⱼ|² / 2)`,
+computed as `fadeᵢ · fadeⱼ · exp(s · φᵢ·φⱼ)`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from urqe_gallery.search.arrays import Floats, Ids
+
+SHARPNESS = 2.5
+# The scan's straight line meets the kernel at a product of 0, and at this one of good matches.
+_CLOSE = 0.5
+
+
+@dataclass(frozen=True)
+class Codes:
+    """A row's point φ is `values · scale`."""
+
+    values: NDArray[np.int8]
+    scale: Floats
+    fade: Floats
+
+    @classmethod
+    def of(cls, points: Floats) -> "Codes":
+        peaks = np.maximum(np.abs(points).max(axis=1, keepdims=True), 1e-20)
+        rounded = np.rint(points / peaks * 127)
+        lengths = np.linalg.norm(points, axis=1).astype(np.float32)
+        scale = lengths / np.maximum(np.linalg.norm(rounded, axis=1), 1).astype(np.float32)
+        return cls(rounded.astype(np.int8), scale, np.exp(-SHARPNESS / 2 * lengths**2))
+
+    @classmethod
+    def joined(cls, *parts: "Codes") -> "Codes":
+        columns = zip(*((part.values, part.scale, part.fade) for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: Ids | slice | list[int]) -> "Codes":
+        return Codes(self.values[rows], self.scale[rows], self.fade[rows])
+
+    @property
+    def points(self) -> Floats:
+        return self.values * self.scale[:, None]
+
+    def products(self, others: "Codes", rows: Ids | None = None) -> Floats:
+        """φᵢ·φⱼ between each of these codes and those `rows` of the others, or all of them."""
+        from urqe_gallery.search.loops import products
+
+        rows = np.arange(len(others)) if rows is None else rows
+        return products(self.values, self.scale, others.values, others.scale, rows)
+
+    def kernel(self, others: "Codes", rows: Ids | None = None) -> Floats:
+        """Like `products`, but the content kernel."""
+        result = self.products(others, rows)
+        result *= SHARPNESS
+        np.exp(result, out=result)
+        result *= self.fade[:, None]
+        result *= others.fade if rows is None else others.fade[rows]
+        return result
+
+    def scan(self, marks: "Codes", mixtures: Floats, known: Floats) -> Floats:
+        """`known` plus a straight-line stand-in for `mixtures @ marks.kernel(self)`.
+
+        The marks are summed first, so the cost does not grow with their number.
+        """
+        from urqe_gallery.search.loops import scan
+
+        faded = (mixtures * marks.fade).astype(np.float32)
+        slope = float(np.expm1(SHARPNESS * _CLOSE)) / _CLOSE
+        sums = Codes.of(slope * (faded @ marks.points))
+        offsets = faded.sum(axis=1)
+        return scan(sums.values, sums.scale, offsets, self.values, self.scale, self.fade, known)

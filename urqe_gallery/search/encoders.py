@@ -1,0 +1,119 @@
+"""The semantic model in this process: loaded on first need, its text vectors remembered."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from urqe_gallery.content import semantic
+from urqe_gallery.content.look import look_vectors
+from urqe_gallery.library.derived import pack
+from urqe_gallery.library.spelling import leaf_of
+from urqe_gallery.library.store import Store
+from urqe_gallery.library.words import IS_USED
+from urqe_gallery.library.workers import usable_cores
+from urqe_gallery.progress import Progress
+from urqe_gallery.search.arrays import Floats, Ids, Mask
+
+_RECENT_TEXTS = 256
+# Words encoded between two calls of the progress callback.
+_BATCH = 8
+
+
+class Encoders:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.RLock()
+        self._text: semantic.TextEncoder | None = None
+        self._picture: semantic.PictureEncoder | None = None
+        self._vocabulary: tuple[list[str], Floats] | None = None
+        self._commonplace = np.zeros(semantic.MEANING_SIZE, np.float32)
+        self._recent: OrderedDict[str, Floats] = OrderedDict()
+        self._phrases = (np.zeros(0, np.int64), np.zeros((0, semantic.MEANING_SIZE), np.float32))
+
+    def text(self, key: str) -> Floats | None:
+        """The vector of a phrase or keyword; None without the model."""
+        if key in self._recent:
+            return self._recent[key]
+        if not semantic.is_installed():
+            return None
+        found, stored = self._store.derived.vectors("text", [key])
+        vector: Floats = stored[0] if found[0] else self._encode([key])[0]
+        self._recent[key] = vector
+        if len(self._recent) > _RECENT_TEXTS:
+            self._recent.popitem(last=False)
+        return vector
+
+    def stored(self, keys: list[str]) -> tuple[Mask, Floats]:
+        """Which keywords have a vector, and those vectors. A few missing ones are made now."""
+        missing = sorted(set(keys) - self._store.derived.has("text", keys))
+        if missing and semantic.is_installed():
+            self._save(missing[:_BATCH])
+        return self._store.derived.vectors("text", keys)
+
+    def picture(self, image: Image.Image, with_meaning: bool) -> dict[str, Floats]:
+        vectors: dict[str, Floats] = {**look_vectors(image)}
+        if with_meaning and semantic.is_installed():
+            with self._lock:
+                self._picture = self._picture or semantic.PictureEncoder(usable_cores())
+            vectors |= self._picture.encode(image)
+        return vectors
+
+    def vocabulary(self) -> tuple[list[str], Floats] | None:
+        """The starter words and their distinctive vectors; None without the model."""
+        if self._vocabulary is None and semantic.is_installed():
+            words, vectors = semantic.vocabulary()
+            self._commonplace = vectors.mean(axis=0)
+            self._vocabulary = words, vectors - self._commonplace
+        return self._vocabulary
+
+    def distinctive(self, vectors: Floats) -> Floats:
+        """Text vectors without what all texts share, which only favours plain pictures."""
+        self.vocabulary()
+        return vectors - self._commonplace
+
+    def keep(self, key: str) -> None:
+        """Store the vector of a phrase that has just been learned, if it is at hand."""
+        if key in self._recent:
+            self._store.derived.save({key: {"text": pack(self._recent[key])}})
+
+    def catch_up(self, progress: Progress, limit: int | None = None) -> None:
+        """Store the vectors of the keywords and remembered phrases that lack one."""
+        if not semantic.is_installed():
+            return
+        words = self._store.database.rows(f"SELECT key, is_phrase FROM words WHERE {IS_USED}")
+        keys = {key if is_phrase else leaf_of(key) for key, is_phrase in words}
+        missing = sorted(keys - self._store.derived.has("text", keys))[:limit]
+        for start in range(0, len(missing), _BATCH):
+            progress("Understanding words", start, len(missing))
+            self._save(missing[start : start + _BATCH])
+        if missing:
+            self._phrases = (self._phrases[0][:0], self._phrases[1][:0])
+
+    def remembered_phrases(self) -> tuple[Ids, Floats]:
+        """The word ids and vectors of the phrases of past searches."""
+        words, vectors = self._phrases
+        query = "SELECT id, key FROM words WHERE id > ? AND +is_phrase ORDER BY id"
+        rows = self._store.database.rows(query, int(words.max(initial=0)))
+        found, fresh = self._store.derived.vectors("text", [key for _, key in rows])
+        if found.any():
+            words = np.concatenate([words, np.array([word for word, _ in rows])[found]])
+            vectors = np.concatenate([vectors, fresh])
+            self._phrases = (words, vectors)
+        return words, vectors
+
+    def warm_up(self) -> None:
+        if self.vocabulary() is not None:
+            self._encode(["picture"])
+
+    def _save(self, keys: list[str]) -> None:
+        vectors = zip(keys, self._encode(keys), strict=True)
+        self._store.derived.save({key: {"text": pack(vector)} for key, vector in vectors})
+
+    def _encode(self, keys: Sequence[str]) -> Floats:
+        with self._lock:
+            self._text = self._text or semantic.TextEncoder()
+        # Rounded as it will be stored, so that a phrase ranks the same before and after.
+        return self._text.encode(list(keys)).astype(np.float16).astype(np.float32)

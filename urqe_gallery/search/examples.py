@@ -1,0 +1,43 @@
+"""Pictures from outside the library, and parts of pictures, as examples to search by."""
+
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from urqe_gallery.errors import InvalidInputError, UnreadablePictureError
+from urqe_gallery.library.paths import printable
+from urqe_gallery.media.formats import THUMBNAIL_EDGE
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the upright picture's width and height."""
+
+
+def read(path: Path, edge: int | None) -> Image.Image:
+    """Decode an original, upright and in sRGB, or refuse with its name and the reason."""
+    from urqe_gallery.media.pixels import read_picture
+
+    try:
+        return read_picture(path, edge).image
+    except UnreadablePictureError as error:
+        raise UnreadablePictureError(f"{printable(path)} cannot be shown. {error}") from error
+
+
+def cropped(image: Image.Image, box: Box) -> Image.Image:
+    sides = zip(box, image.size * 2, strict=True)
+    left, top, right, bottom = (round(min(max(share, 0), 1) * side) for share, side in sides)
+    if right <= left or bottom <= top:
+        raise InvalidInputError("That part of the picture is empty. Choose a larger one.")
+    return image.crop((left, top, right, bottom))
+
+
+def to_png(image: Image.Image) -> bytes:
+    reduced = image.convert("RGB")
+    reduced.thumbnail((THUMBNAIL_EDGE, THUMBNAIL_EDGE))
+    stream = io.BytesIO()
+    reduced.save(stream, "PNG", compress_level=1)
+    return stream.getvalue()
+
+
+def from_bytes(encoded: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(encoded)).convert("RGB")

@@ -1,0 +1,111 @@
+"""The compiled inner loops of ranking. Importing this loads numba, so import it late."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from urqe_gallery.jit import compiled
+from urqe_gallery.search.arrays import Floats, Ids
+
+Bytes = NDArray[np.int8]
+
+
+@compiled
+def dot(first: Bytes, second: Bytes) -> np.float32:
+    # Held to 32 bits at each step, so that the compiler uses the CPU's byte instructions.
+    total = np.int32(0)
+    for i in range(len(first)):
+        total = np.int32(total + np.int32(first[i]) * np.int32(second[i]))
+    return np.float32(total)
+
+
+@compiled
+def products(queries: Bytes, query_scale: Floats, codes: Bytes, scale: Floats, rows: Ids) -> Floats:
+    result = np.empty((len(queries), len(rows)), np.float32)
+    for position, row in enumerate(rows):
+        code = codes[row]
+        for query in range(len(queries)):
+            result[query, position] = dot(code, queries[query]) * scale[row] * query_scale[query]
+    return result
+
+
+@compiled
+def scan(
+    queries: Bytes,
+    query_scale: Floats,
+    offsets: Floats,
+    codes: Bytes,
+    scale: Floats,
+    fade: Floats,
+    known: Floats,
+) -> Floats:
+    """One pass over the codes, for all queries. A picture known to be -inf is not read."""
+    result = np.empty((len(queries), len(codes)), np.float32)
+    for row in range(len(codes)):
+        code = codes[row]
+        for query in range(len(queries)):
+            score = known[row]
+            if score > -np.inf:
+                product = dot(code, queries[query]) * scale[row] * query_scale[query]
+                score += fade[row] * (offsets[query] + product)
+            result[query, row] = score
+    return result
+
+
+@compiled
+def pick_in_turn(
+    order_by: Floats, scores: Floats, covariance: Floats, noise: float, count: int
+) -> Ids:
+    """Pick the best, take it for a dislike of this noise, and repeat: an incremental Cholesky."""
+    size = len(scores)
+    lowered = np.zeros(size, np.float32)
+    factor = np.zeros((count, size), np.float32)
+    picks = np.zeros(count, np.int64)
+    is_picked = np.zeros(size, np.bool_)
+    for turn in range(count):
+        pick = -1
+        for i in range(size):
+            is_better = pick < 0 or order_by[i] - lowered[i] > order_by[pick] - lowered[pick]
+            if is_better and not is_picked[i]:
+                pick = i
+        picks[turn] = pick
+        is_picked[pick] = True
+        column = factor[turn]
+        for i in range(size):
+            column[i] = covariance[pick, i]
+        for earlier in range(turn):
+            overlap = factor[earlier, pick]
+            for i in range(size):
+                column[i] -= overlap * factor[earlier, i]
+        spread = np.sqrt(max(column[pick], 0.0) + noise)
+        surprise = max(scores[pick] - lowered[pick], 0.0) / spread
+        for i in range(size):
+            column[i] /= spread
+            lowered[i] += surprise * column[i]
+    return picks
+
+
+@compiled
+def stack_leaders(codes: Bytes, least_cosine: float, reach: int) -> Ids:
+    """For each code, the first of the last `reach` leaders that it nearly equals, or itself."""
+    lengths = np.array([np.sqrt(dot(code, code)) for code in codes])
+    leader_of = np.arange(len(codes))
+    leaders = np.zeros(len(codes), np.int64)
+    count = 0
+    for row in range(len(codes)):
+        for leader in leaders[max(0, count - reach) : count]:
+            if dot(codes[row], codes[leader]) > least_cosine * lengths[row] * lengths[leader]:
+                leader_of[row] = leader
+                break
+        if leader_of[row] == row:
+            leaders[count] = row
+            count += 1
+    return leader_of
+
+
+def warm_up() -> None:
+    """Compile every loop, or load it from the cache, for the types that searches use."""
+    code, one, row = np.ones((1, 1), np.int8), np.ones(1, np.float32), np.zeros(1, np.int64)
+    products(code, one, code, one, row)
+    scan(code, one, one, code, one, one, one)
+    pick_in_turn(one, one, one[None], 1.0, 1)
+    stack_leaders(code, 1.0, 1)

@@ -1,0 +1,174 @@
+"""Everything a search says besides its marks: words, a colour, a theme and filters."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from urqe_gallery.library.database import EACH, listed
+from urqe_gallery.library.history import LIKED
+from urqe_gallery.library.spelling import key_of, leaf_of, tidy
+from urqe_gallery.library.words import keywords_named
+from urqe_gallery.search.arrays import Floats, Ids, Mask, either
+from urqe_gallery.search.colour_pick import Colour, colour_chances
+from urqe_gallery.search.filters import Filters
+from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.network import Links, word_variable
+from urqe_gallery.search.results import ReasonKind
+from urqe_gallery.search.text_match import REWORDED, named_share, related_words, text_chances
+
+BASE_CHANCE = 0.02
+"""Above 0, so that a dislike has something to lower."""
+
+# The chance that a picture is wanted because its name, caption or keywords hold every word.
+_NAMED_CHANCE = 0.7
+# Added to the score of the pictures most often chosen with a word; others get their share.
+_REMEMBERED_BONUS = 0.7
+# A link weaker than this share of a word's strongest is noise.
+_FAINT_LINK = 0.02
+_DISLIKED_BONUS = -0.3
+_EXCLUDED_BONUS = -2.0
+# How many of a word's pictures stand in for it as likes, and as dislikes.
+_HINTS_PER_WORD = 40
+_MOST_RELATED_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Wishes:
+    phrase: str = ""
+    wanted: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    colour: Colour | None = None
+    theme: tuple[int, ...] = ()
+    filters: Filters = field(default_factory=Filters)
+    settled_keyword: str | None = None
+    """Leaves out the pictures that carry this keyword or have refused it."""
+
+    @property
+    def texts(self) -> list[str]:
+        return list(filter(None, [self.phrase, *self.wanted]))
+
+    @property
+    def is_wish(self) -> bool:
+        """Whether anything is asked for, rather than only ruled out."""
+        return bool(self.texts or self.colour or self.theme)
+
+
+def text_key(text: str) -> str:
+    return key_of(tidy(text))
+
+
+class Prior:
+    """Arrays by picture id.
+
+    `chance` is the mean that marks then correct, and `belief` its calibrated counterpart.
+    `bonus` is added to the result. `tier` counts
+    the wanted keywords a picture carries. `hints` are pictures that stand in for words, with
+    their values. `causes` holds what each word gave, by (kind, word), for explaining.
+    """
+
+    def __init__(self, memory: Memory, wishes: Wishes) -> None:
+        self._memory = memory
+        size = memory.catalogue.size
+        self.allowed: Mask = wishes.filters.passing(memory)
+        self.chance: Floats = np.zeros(size, np.float32)
+        self.belief: Floats = np.zeros(size, np.float32)
+        self.bonus: Floats = np.zeros(size, np.float32)
+        self.tier = np.zeros(size, np.uint8)
+        self.hints = dict.fromkeys(wishes.theme, 1.0)
+        self.causes: dict[tuple[ReasonKind, str], Floats | Mask] = {}
+        self.links: list[Links] = []
+        for text in wishes.texts:
+            self._want(text, is_keyword=text in wishes.wanted)
+        if wishes.colour is not None:
+            self._add_chance("colour", "", colour_chances(memory.catalogue, wishes.colour))
+        # The mean, so that a picture must suit all that was asked for to be likely.
+        count = max(len(wishes.texts) + (wishes.colour is not None), 1)
+        self.chance = either(self.chance / count, BASE_CHANCE)
+        self.belief = either(self.belief / count, BASE_CHANCE)
+        for text in wishes.excluded:
+            self._exclude(text)
+        if wishes.settled_keyword is not None:
+            words = self._keywords(wishes.settled_keyword)
+            for table in ("tags", "refusals"):
+                self.allowed[self._holders(table, words)] = False
+
+    def _want(self, text: str, is_keyword: bool) -> None:
+        memory = self._memory
+        vector = self._vector(text)
+        named = _NAMED_CHANCE * named_share(memory, leaf_of(text)) ** 2
+        self._add_chance("name", text, named)
+        if vector is not None:
+            chance, belief = text_chances(memory, vector)
+            self._add_chance("meaning", text, chance * (1 - named), belief * (1 - named))
+        keywords = self._keywords(text)
+        carriers = self._holders("tags", keywords)
+        carries = np.zeros(memory.catalogue.size, bool)
+        carries[carriers] = True
+        self.tier += carries
+        self.causes["keyword", text] = carries
+        # A keyword is the very thing meant, so only a phrase has rewordings.
+        related = related_words(memory, leaf_of(text), None if is_keyword else vector)
+        closest = sorted(related, key=related.__getitem__, reverse=True)[:_MOST_RELATED_WORDS]
+        words = {word: related[word] for word in closest} | dict.fromkeys(keywords, 1.0)
+        self._recall(text, words)
+
+    def _recall(self, text: str, words: dict[int, float]) -> None:
+        """Bring back what was liked and disliked with these words."""
+        memory = self._memory
+        catalogue = memory.catalogue
+        recalled = np.zeros(catalogue.size, np.float32)
+        for word, closeness in words.items():
+            links = memory.network.links(word_variable(word))
+            self.links.append(links)
+            shares = links.to_pictures / links.to_pictures.max(initial=1e-9)
+            is_clear = (shares > _FAINT_LINK) & (links.pictures < catalogue.size)
+            pictures = links.pictures[is_clear]
+            recalled[pictures] = np.maximum(recalled[pictures], closeness * shares[is_clear])
+        same = [word for word, closeness in words.items() if closeness >= REWORDED]
+        verdicts = f"""
+            SELECT picture FROM marks JOIN searches ON id = search
+            WHERE finished AND search IN
+                (SELECT search FROM search_words WHERE word IN {EACH} AND wanted)
+            GROUP BY picture HAVING avg(value) {{}} {LIKED}
+        """
+        liked = memory.select(verdicts.format(">="), listed(same))
+        disliked = memory.select(verdicts.format("<"), listed(same))
+        carriers = self._holders("tags", same)
+        refused = np.setdiff1d(
+            np.concatenate([disliked, self._holders("refusals", same)]), carriers
+        )
+        bonus = _REMEMBERED_BONUS * recalled
+        bonus[refused] = _DISLIKED_BONUS
+        self.bonus += bonus
+        self.causes["remembered", text] = bonus
+        for pictures, value in ((refused, 0.0), (np.union1d(liked, carriers), 1.0)):
+            shown = pictures[catalogue["is_shown"][pictures]]
+            self.hints |= dict.fromkeys(catalogue.sample(shown, _HINTS_PER_WORD).tolist(), value)
+
+    def _exclude(self, text: str) -> None:
+        self.allowed[self._holders("tags", self._keywords(text))] = False
+        likeness = (named_share(self._memory, leaf_of(text)) > 0.999).astype(np.float32)
+        vector = self._vector(text)
+        if vector is not None:
+            likeness = either(likeness, text_chances(self._memory, vector)[1])
+        self.bonus += _EXCLUDED_BONUS * likeness
+
+    def _add_chance(
+        self, kind: ReasonKind, text: str, chance: Floats, belief: Floats | None = None
+    ) -> None:
+        self.chance += chance
+        self.belief += chance if belief is None else belief
+        self.causes[kind, text] = chance
+
+    def _vector(self, text: str) -> Floats | None:
+        if not self._memory.catalogue.space.has_meaning:
+            return None
+        return self._memory.encoders.text(text_key(leaf_of(text)))
+
+    def _keywords(self, text: str) -> list[int]:
+        with self._memory.store.database.connect() as connection:
+            return keywords_named(connection, tidy(text))
+
+    def _holders(self, table: str, words: list[int]) -> Ids:
+        query = f"SELECT picture FROM {table} WHERE word IN {EACH}"
+        return self._memory.select(query, listed(words))
