@@ -1,0 +1,63 @@
+"""Fixtures for every test: a home of its own, small photo folders, and an open library."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.pictures import COLOURS, save_picture
+from urqe_gallery import Gallery
+from urqe_gallery.bundled import SAMPLES
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """No test sees the user's library, model or settings."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("URQE_GALLERY_LIBRARY", str(home / "library"))
+    monkeypatch.setenv("URQE_GALLERY_MODELS", str(home / "models"))
+    return home
+
+
+@pytest.fixture
+def semantic_model(monkeypatch):
+    folder = os.environ.get("URQE_GALLERY_TEST_MODELS")
+    if not folder:
+        pytest.skip("set URQE_GALLERY_TEST_MODELS to a folder with the semantic model installed")
+    monkeypatch.setenv("URQE_GALLERY_MODELS", folder)
+    return Path(folder)
+
+
+@pytest.fixture
+def gallery(tmp_path):
+    with Gallery.open(tmp_path / "library") as opened:
+        yield opened
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """Twenty drawn pictures, five in each of four colours: red0.jpg to yellow4.jpg."""
+    folder = tmp_path / "photos"
+    for colour in COLOURS:
+        for number in range(5):
+            save_picture(folder / f"{colour}{number}.jpg", colour, number)
+    return folder
+
+
+@pytest.fixture
+def indexed(gallery, photos):
+    """A library that holds `photos`."""
+    gallery.index(photos)
+    return gallery
+
+
+@pytest.fixture
+def real_photos(tmp_path):
+    """Twenty-four photographs of animals and planets, under their own names."""
+    folder = tmp_path / "real"
+    for part in ("farm_animals", "planets", "underwater"):
+        shutil.copytree(SAMPLES / part, folder / part)
+    return folder

@@ -1,0 +1,74 @@
+"""Everything that goes into or out of a library as files, other than the pictures it indexes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from urqe_gallery.errors import InvalidInputError
+from urqe_gallery.exchange import keyword_transfer, model_export, model_import
+from urqe_gallery.exchange.keyword_transfer import CsvReport, FileReport
+from urqe_gallery.exchange.model_export import ExportContents
+from urqe_gallery.exchange.model_import import ImportReport
+from urqe_gallery.library.paths import AnyPath, absolute, printable, resolved
+from urqe_gallery.media.formats import PICTURE_SUFFIXES
+from urqe_gallery.progress import Progress, silent
+from urqe_gallery.search.memory import Memory
+
+
+class Exchange:
+    """Reached as `Gallery.exchange`."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._store = memory.store
+
+    def preview_export(self) -> ExportContents:
+        return model_export.contents(model_export.gather(self._store)[0])
+
+    def preview_import(self, file: AnyPath) -> ImportReport:
+        """What `Gallery.import_model` would do. Nothing is changed."""
+        return model_import.import_model(self._store, absolute(file), silent, preview=True)
+
+    def export_graph(self, file: AnyPath, leave_out: Iterable[str] = ()) -> None:
+        """Write the network as GraphML (`.graphml`) or as a list of edges (`.csv`)."""
+        from urqe_gallery.exchange.graph import export_graph
+
+        export_graph(self._memory, self.writable(file), leave_out)
+
+    def export_csv(self, file: AnyPath) -> int:
+        """Write every picture's keywords, and count the pictures."""
+        return keyword_transfer.export_csv(self._store, self.writable(file))
+
+    def import_csv(self, file: AnyPath, encoding: str | None = None) -> CsvReport:
+        """Add a sheet's keywords. A file that cannot be read whole changes nothing."""
+        return keyword_transfer.import_csv(self._store, absolute(file), encoding)
+
+    def write_sidecars(
+        self, paths: Iterable[AnyPath] | None = None, progress: Progress = silent
+    ) -> FileReport:
+        """Merge keywords into XMP sidecars beside these pictures, or beside all that have any."""
+        pictures = None if paths is None else self._memory.pictures.require(paths)
+        return keyword_transfer.write_sidecars(self._store, pictures, progress)
+
+    def copy(
+        self,
+        paths: Iterable[AnyPath],
+        folder: AnyPath,
+        with_keywords: bool = False,
+        progress: Progress = silent,
+    ) -> FileReport:
+        """Copy pictures to a folder. A name that is taken gets a number: nothing is overwritten."""
+        pictures = self._memory.pictures.require(paths)
+        return keyword_transfer.copy_pictures(
+            self._store, pictures, absolute(folder), with_keywords, progress
+        )
+
+    def writable(self, file: AnyPath) -> Path:
+        """The path for an export, unless a slip of the hand has named something precious."""
+        path = resolved(file)
+        is_library = path.parent == self._store.directory and ".db" in path.name
+        if is_library or path.suffix.lower() in PICTURE_SUFFIXES | {".xmp"}:
+            raise InvalidInputError(
+                f"{printable(path)} is named like a picture, a sidecar or the library itself. "
+                "Export under another name."
+            )
+        return path

@@ -1,0 +1,196 @@
+"""The library's keywords out to sidecars, copies and CSV, and in from CSV."""
+
+import itertools
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+
+from urqe_gallery.errors import GalleryError, InvalidInputError, NotFoundError, StorageError
+from urqe_gallery.library.database import EACH, listed
+from urqe_gallery.library.keywords import add_tags, note_file_keyword
+from urqe_gallery.library.paths import printable, to_path
+from urqe_gallery.library.pictures import Pictures
+from urqe_gallery.library.spelling import LEVEL, key_of, keyword_name, tidy
+from urqe_gallery.library.store import Store
+from urqe_gallery.library.undo import Change
+from urqe_gallery.library.words import intern_keyword
+from urqe_gallery.progress import Progress
+
+Levels = tuple[str, ...]
+
+
+@dataclass
+class FileReport:
+    """The files that were written, and the pictures that failed, with the reason."""
+
+    written: list[Path] = field(default_factory=list)
+    failed: list[tuple[Path, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class CsvReport:
+    """`change.count` is the number of tags added. `unmatched` holds (line, reason)."""
+
+    change: Change
+    unmatched: list[tuple[int, str]]
+
+
+def write_sidecars(store: Store, pictures: list[int] | None, progress: Progress) -> FileReport:
+    """Write a sidecar beside every file of these pictures, or of all that need one."""
+    from urqe_gallery.exchange.xmp import write_sidecar
+
+    if pictures is None:
+        query = "SELECT picture FROM tags UNION SELECT picture FROM file_keywords"
+        pictures = store.database.column(query)
+    files = store.database.rows(
+        f"SELECT picture, path FROM files WHERE picture IN {EACH} AND state != 'deleted'",
+        listed(pictures),
+    )
+
+    def write(picture: int, path: Path) -> Path:
+        keywords, removed = _keywords(store, picture)
+        sidecar = write_sidecar(path, keywords, removed)
+        with store.write() as connection:
+            for levels in keywords:
+                note_file_keyword(connection, picture, LEVEL.join(levels))
+        return sidecar
+
+    return _each_file("Writing sidecars", files, write, progress)
+
+
+def copy_pictures(
+    store: Store, pictures: list[int], folder: Path, with_keywords: bool, progress: Progress
+) -> FileReport:
+    from urqe_gallery.exchange.xmp import copy_with_keywords
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"Could not make {folder}: {error.strerror}. Choose another.") from error
+    taken = {key_of(tidy(name)) for name in os.listdir(folder)}
+
+    def copy(picture: int, path: Path) -> Path:
+        numbered = (f"{path.stem} ({number}){path.suffix}" for number in itertools.count(2))
+        names = itertools.chain([path.name], numbered)
+        destination = folder / next(name for name in names if key_of(tidy(name)) not in taken)
+        taken.add(key_of(tidy(destination.name)))
+        if with_keywords:
+            copy_with_keywords(path, destination, *_keywords(store, picture))
+        else:
+            _copy_exactly(path, destination)
+        return destination
+
+    paths = Pictures(store).paths(pictures)
+    files = [(picture, os.fsencode(paths[picture])) for picture in pictures if picture in paths]
+    return _each_file("Copying", files, copy, progress)
+
+
+def export_csv(store: Store, file: Path) -> int:
+    from urqe_gallery.exchange.keyword_csv import write_keywords
+
+    keywords: dict[bytes, list[Levels]] = defaultdict(list)
+    for path, name in store.database.rows(
+        "SELECT path, name FROM tags JOIN pictures ON pictures.id = picture"
+        " JOIN words ON words.id = word WHERE path IS NOT NULL ORDER BY path, key"
+    ):
+        keywords[path].append(tuple(name.split(LEVEL)))
+    write_keywords(file, ((to_path(path), own) for path, own in keywords.items()))
+    return len(keywords)
+
+
+def import_csv(store: Store, file: Path, encoding: str | None) -> CsvReport:
+    from urqe_gallery.exchange.keyword_csv import read_keywords
+
+    rows = read_keywords(file, encoding)
+    matcher = _Matcher(store, file.parent)
+    tagged: dict[str, list[int]] = defaultdict(list)
+    unmatched = []
+    for row in rows:
+        try:
+            names = [keyword_name(LEVEL.join(levels)) for levels in row.keywords]
+            picture = matcher.match(row.path)
+        except NotFoundError as error:
+            unmatched.append((row.line, str(error)))
+            continue
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{printable(file)}, line {row.line}: {error}") from error
+        for name in names:
+            tagged[name].append(picture)
+    with store.undoable() as (connection, change):
+        for name, pictures in tagged.items():
+            change.count += add_tags(connection, pictures, intern_keyword(connection, name))
+    return CsvReport(change, unmatched)
+
+
+class _Matcher:
+    """Finds the picture that a sheet names: by its path, or by an end of it that only one has."""
+
+    def __init__(self, store: Store, beside: Path) -> None:
+        self._store = store
+        self._beside = beside
+        self._by_name: dict[str, list[tuple[Levels, int]]] = defaultdict(list)
+
+    def match(self, typed: str) -> int:
+        if picture := Pictures(self._store).find(self._beside / os.path.expanduser(typed)):
+            return picture
+        if not self._by_name:
+            query = "SELECT path, picture FROM files WHERE picture AND state != 'deleted'"
+            for path, own in self._store.database.rows(query):
+                parts = _parts(os.fsdecode(path))
+                self._by_name[parts[-1]].append((parts, own))
+        parts = _parts(typed)
+        namesakes = self._by_name.get(parts[-1], []) if parts else []
+        found = {own for path, own in namesakes if path[-len(parts) :] == parts}
+        if len(found) != 1:
+            problem = f"could be any of {len(found)} pictures" if found else "is not in the library"
+            raise NotFoundError(f"{printable(typed)} {problem}")
+        return found.pop()
+
+
+def _parts(path: str) -> Levels:
+    return PureWindowsPath(key_of(tidy(path))).parts
+
+
+def _keywords(store: Store, picture: int) -> tuple[list[Levels], list[Levels]]:
+    """A picture's keywords, and those that its files hold but it no longer does."""
+    query = "SELECT key, name FROM tags JOIN words ON id = word WHERE picture = ? ORDER BY key"
+    current = dict(store.database.rows(query, picture))
+    met = store.database.column("SELECT key FROM file_keywords WHERE picture = ?", picture)
+    removed = [tuple(key.split(LEVEL)) for key in met if key not in current]
+    return [tuple(name.split(LEVEL)) for name in current.values()], removed
+
+
+def _copy_exactly(source: Path, destination: Path) -> None:
+    with source.open("rb") as original, destination.open("xb") as copy:
+        try:
+            shutil.copyfileobj(original, copy)
+            copy.flush()
+        except OSError:
+            destination.unlink()
+            raise
+    status = source.stat()
+    os.utime(destination, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _each_file(
+    stage: str,
+    files: list[tuple[int, bytes]],
+    write: Callable[[int, Path], Path],
+    progress: Progress,
+) -> FileReport:
+    """One file's failure does not stop the rest."""
+    report = FileReport()
+    for done, (picture, stored) in enumerate(files):
+        progress(stage, done, len(files))
+        path = to_path(stored)
+        try:
+            if not path.is_file():
+                raise NotFoundError("The file is not there. Is its drive plugged in?")
+            written = write(picture, path)
+            report.written += [written] if written.exists() else []
+        except (GalleryError, OSError) as error:
+            report.failed.append((path, getattr(error, "strerror", None) or str(error)))
+    return report

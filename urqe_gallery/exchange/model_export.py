@@ -1,0 +1,148 @@
+"""Writing what a library has learned to a model file."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from urqe_gallery.exchange import model_file
+from urqe_gallery.exchange.model_file import KEYWORD, PHRASE, PICTURE, SEARCH, TAGS, Lessons, Record
+from urqe_gallery.files import atomic_write
+from urqe_gallery.library.database import EACH, Connection, listed
+from urqe_gallery.library.history import LIKED
+from urqe_gallery.library.spelling import LEVEL, key_of, lineage, tidy
+from urqe_gallery.library.store import Store
+from urqe_gallery.progress import Progress
+from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.network import CONFIDENCE, picture_variable, word_variable
+from urqe_gallery.urqe import Model
+
+_STAGE = "Exporting"
+_STEPS = 4
+_SECONDS_A_DAY = 86_400
+# A picture's record of tags is named after the picture, so it is the same one in every library.
+_TAGS_NAMESPACE = uuid.UUID("6c1f7a52-93d4-4b0e-8a57-2f3de1c0b9a4")
+_VALUES = """
+    SELECT 2 * search, 2 * picture, value FROM
+        (SELECT * FROM marks JOIN searches ON id = search WHERE finished ORDER BY search, position)
+    UNION ALL SELECT 2 * search, 2 * word + 1, wanted
+        FROM search_words JOIN searches ON id = search WHERE finished
+    UNION ALL SELECT 2 * picture + 1, 2 * word + 1, 1 FROM tags
+    UNION ALL SELECT 2 * picture + 1, 2 * word + 1, 0 FROM refusals
+"""
+
+
+@dataclass(frozen=True)
+class ExportContents:
+    """What an export holds. These keywords and phrases are its only readable text."""
+
+    pictures: int
+    searches: int
+    keywords: list[str]
+    phrases: list[str]
+
+
+def gather(store: Store, leave_out: Iterable[str] = ()) -> tuple[Lessons, list[int]]:
+    """The library's records, and which of its own variables each of the file's stands for.
+
+    Leaving a keyword out takes its children with it.
+    """
+    unwanted = {key_of(tidy(text)) for text in leave_out}
+    with store.database.read() as connection:
+        words = {
+            word_variable(word): (PHRASE if is_phrase else KEYWORD, name)
+            for word, is_phrase, key, name in connection.execute("SELECT * FROM words")
+            if unwanted.isdisjoint([key] if is_phrase else lineage(key))
+        }
+        values: dict[int, dict[int, float]] = defaultdict(dict)
+        for key, variable, value in connection.execute(_VALUES):
+            if variable % 2 == 0 or variable in words:
+                values[key][variable] = value
+        for key, members in values.items():
+            if key % 2:
+                members[picture_variable(key // 2)] = 1.0
+        used = set().union(*values.values())
+        described = _describe_pictures(connection, used) | words
+        searches = connection.execute("SELECT 2 * id, uuid, finished FROM searches WHERE finished")
+        # Only the day of a search goes out.
+        origins = {key: (SEARCH, own, time - time % _SECONDS_A_DAY) for key, own, time in searches}
+    variables = sorted(used, key=described.__getitem__)
+    number = {variable: position for position, variable in enumerate(variables)}
+    records = []
+    for key, members in values.items():
+        if key % 2:
+            origins[key] = (TAGS, str(uuid.uuid5(_TAGS_NAMESPACE, described[key - 1][1][:34])), 0.0)
+        records.append(Record(*origins[key], {number[v]: value for v, value in members.items()}))
+    kinds = [described[variable][0] for variable in variables]
+    return Lessons(kinds, [described[variable][1] for variable in variables], records), variables
+
+
+def contents(lessons: Lessons) -> ExportContents:
+    named = list(zip(lessons.kinds, lessons.names, strict=True))
+    keywords = [name for kind, name in named if kind == KEYWORD]
+    return ExportContents(
+        pictures=lessons.kinds.count(PICTURE),
+        searches=sum(record.kind == SEARCH for record in lessons.records),
+        keywords=sorted(keywords, key=lambda name: key_of(name).split(LEVEL)),
+        phrases=sorted((name for kind, name in named if kind == PHRASE), key=key_of),
+    )
+
+
+def weights_of(lessons: Lessons) -> Any:
+    """The RLN's weights from these records alone, so that nothing left out shows through."""
+    model = Model.empty(CONFIDENCE)
+    model.set_records(
+        {
+            key: [variable for variable, value in record.values.items() if value >= LIKED]
+            for key, record in enumerate(lessons.records)
+        }
+    )
+    model.settle()
+    weights: Any = model.weights.tocsr()
+    weights.resize((len(lessons.kinds),) * 2)
+    return weights
+
+
+def export_model(
+    memory: Memory, path: Path, leave_out: Iterable[str], progress: Progress
+) -> ExportContents:
+    progress(_STAGE, 0, _STEPS)
+    lessons, variables = gather(memory.store, leave_out)
+    progress(_STAGE, 1, _STEPS)
+    weights = weights_of(lessons)
+    progress(_STAGE, 2, _STEPS)
+    pictures = np.array(variables[: lessons.kinds.count(PICTURE)], np.int64) // 2
+    with memory.current():
+        catalogue = memory.catalogue
+        seeds = catalogue.codes[pictures]
+        scales = seeds.scale * catalogue["is_shown"][pictures]
+    arrays = {
+        **model_file.pack(lessons),
+        "confidence": np.array(CONFIDENCE),
+        "weights_data": weights.data.astype(np.float32),
+        "weights_indices": weights.indices,
+        "weights_indptr": weights.indptr,
+        "seeds": seeds.values,
+        "seed_scales": scales,
+    }
+    progress(_STAGE, 3, _STEPS)
+    with atomic_write(path) as stream:
+        np.savez(stream, allow_pickle=False, **arrays)
+    return contents(lessons)
+
+
+def _describe_pictures(connection: Connection, variables: set[int]) -> dict[int, tuple[int, str]]:
+    """Each picture's fingerprints, the current one first."""
+    rows = connection.execute(
+        "SELECT id, pictures.fingerprint, fingerprints.fingerprint FROM pictures"
+        f" JOIN fingerprints ON picture = id WHERE id IN {EACH}",
+        (listed(variable // 2 for variable in variables if variable % 2 == 0),),
+    )
+    names: dict[int, str] = {}
+    for picture, current, other in rows:
+        names[picture] = names.get(picture, current) + ("" if other == current else f" {other}")
+    return {picture_variable(picture): (PICTURE, name) for picture, name in names.items()}
