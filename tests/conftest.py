@@ -13,6 +13,12 @@ from urqe_gallery.bundled import SAMPLES
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "semantic_model" in getattr(item, "fixturenames", ()):
+            item.add_marker("semantic")
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     """No test sees the user's library, model or settings."""

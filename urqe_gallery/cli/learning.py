@@ -1,0 +1,92 @@
+"""Commands for what was learned: exporting, importing and forgetting it."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from urqe_gallery.cli.terminal import AsJson, Confirmed, counted, opened, print_json, progress_bar
+
+commands = typer.Typer()
+forget_commands = typer.Typer(help="Forget a search, an import, or everything learned.")
+commands.add_typer(forget_commands, name="forget")
+
+
+@commands.command("export")
+def export_model(
+    context: typer.Context,
+    file: Path,
+    leave_out: Annotated[list[str] | None, typer.Option(help="A keyword or phrase.")] = None,
+) -> None:
+    """Write the relevance model; or, to a .graphml or .csv file, the network."""
+    with opened(context) as gallery, progress_bar() as progress:
+        if file.suffix.lower() in (".graphml", ".csv"):
+            gallery.exchange.export_graph(file, leave_out or ())
+            summary = "the network"
+        else:
+            contents = gallery.export_model(file, leave_out or (), progress)
+            summary = (
+                f"{counted(contents.searches, 'search')} on {counted(contents.pictures, 'picture')}"
+                f", with {counted(len(contents.keywords), 'keyword')}"
+                f" and {counted(len(contents.phrases), 'phrase')}"
+            )
+    print(f"Exported {summary}.")
+
+
+@commands.command("import")
+def import_model(
+    context: typer.Context,
+    file: Path,
+    preview: Annotated[bool, typer.Option("--preview", help="Change nothing.")] = False,
+) -> None:
+    """Add the searches and keywords of a relevance model."""
+    with opened(context) as gallery, progress_bar() as progress:
+        if preview:
+            report = gallery.exchange.preview_import(file)
+        else:
+            report = gallery.import_model(file, progress)
+    news = f"{counted(report.searches, 'search')} and {counted(report.tags, 'tag')}"
+    print(f"{'Would import' if preview else 'Imported'} {news}.")
+    print(f"Of its {counted(report.pictures, 'picture')}, this library has {report.matched:,}.")
+
+
+@commands.command()
+def history(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the past searches, newest first."""
+    with opened(context) as gallery:
+        searches = gallery.history.searches()
+    if as_json:
+        print_json([asdict(each) for each in searches])
+    else:
+        for each in searches:
+            print(f"{each.id}\t{each.finished:%Y-%m-%d}\t{each.title}")
+
+
+@forget_commands.command("search")
+def forget_search(context: typer.Context, number: int) -> None:
+    """Forget one search. `history` gives its number."""
+    with opened(context) as gallery:
+        gallery.history.forget(number)
+    print("Forgot the search.")
+
+
+@forget_commands.command("import")
+def forget_import(context: typer.Context, number: int) -> None:
+    """Take out what one import brought. `status` gives its number."""
+    with opened(context) as gallery:
+        gallery.history.undo_import(number)
+    print("Took the import out.")
+
+
+@forget_commands.command()
+def everything(
+    context: typer.Context,
+    backups: Annotated[bool, typer.Option("--backups", help="Clear the backups too.")] = False,
+    yes: Confirmed = False,
+) -> None:
+    """Forget every search. Keywords stay."""
+    with opened(context) as gallery:
+        if yes or typer.confirm(f"Forget {counted(gallery.status().searches, 'search')}?"):
+            gallery.forget_everything(clear_backups=backups)
+            print("Forgot every search." + ("" if backups else " The backups still hold them."))

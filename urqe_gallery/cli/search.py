@@ -1,0 +1,66 @@
+"""The `search` command."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from urqe_gallery.cli.terminal import AsJson, opened, print_json, say
+
+commands = typer.Typer()
+
+Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Inclusive.")]
+
+
+@commands.command()
+def search(
+    context: typer.Context,
+    text: Annotated[str, typer.Argument(help="A description, keywords or a name.")] = "",
+    like: Annotated[list[Path] | None, typer.Option(help="A picture to find more like.")] = None,
+    dislike: Annotated[list[Path] | None, typer.Option(help="A picture to steer from.")] = None,
+    keyword: Annotated[list[str] | None, typer.Option(help="A keyword to want.")] = None,
+    without: Annotated[list[str] | None, typer.Option("--not", help="A word to exclude.")] = None,
+    n: Annotated[int, typer.Option("-n", min=0, help="How many pictures.")] = 10,
+    variety: Annotated[float | None, typer.Option(min=0, max=1, help="Default: mild.")] = None,
+    folder: Annotated[Path | None, typer.Option(help="Only pictures in this folder.")] = None,
+    since: Day = None,
+    until: Day = None,
+    orientation: Literal["landscape", "portrait", "square"] | None = None,
+    rating: Annotated[int, typer.Option(min=0, max=5, help="At least so many stars.")] = 0,
+    untagged: Annotated[bool, typer.Option("--untagged", help="Only without keywords.")] = False,
+    likely: Annotated[bool, typer.Option("--likely", help="Stop at the cutoff.")] = False,
+    remember: Annotated[bool, typer.Option("--remember", help="Learn from it.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print the best pictures, one path a line. Options may be repeated."""
+    from urqe_gallery.search.arrange import DEFAULT_VARIETY
+    from urqe_gallery.search.filters import Filters
+
+    with opened(context) as gallery:
+        session = gallery.search(keep=False)
+        session.describe(text)
+        session.mark(like or [], 1.0)
+        session.mark(dislike or [], 0.0)
+        for name in keyword or []:
+            session.like_keyword(name)
+        for name in without or []:
+            session.dislike_keyword(name)
+        days = [day.date() if day else None for day in (since, until)]
+        session.filters = Filters(folder, days[0], days[1], orientation, rating, untagged)
+        page = session.page(n, DEFAULT_VARIETY if variety is None else variety)
+        matches = page.matches[: page.likely] if likely else page.matches
+        if as_json:
+            images = [{"path": each.path, "score": each.score} for each in matches]
+            keywords = [{"name": each.name, "score": each.score} for each in session.keywords()]
+            print_json({"images": images, "keywords": keywords})
+        else:
+            for match in matches:
+                print(match.path)
+            if not page.total and not gallery.folders.paths():
+                say("The library is empty. Add pictures with `urqe-gallery index FOLDER`.")
+            elif page.likely == 0 and matches and not like:
+                say("Nothing here looks like that; these are only the nearest.")
+        if remember:
+            session.keep = True
+            session.finish()
