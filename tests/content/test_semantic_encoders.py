@@ -38,14 +38,12 @@ def test_pictures_agree_with_transformers(semantic_model, reference, allow_bf16)
 def test_any_picture_gives_the_same_unit_vectors_every_time(semantic_model):
     encoder = semantic.PictureEncoder(2)
     images = [sample("farm_animals/dog.jpg"), Image.new("RGB", (1, 1)), Image.new("L", (900, 2))]
-    first = [encoder.encode(image) for image in images]
-    for image, vectors in zip(images, first, strict=True):
-        again = encoder.encode(image)
-        for name, size in (("meaning", semantic.MEANING_SIZE), ("texture", semantic.TEXTURE_SIZE)):
-            assert vectors[name].shape == (size,)
-            assert vectors[name].dtype == np.float32
-            assert np.linalg.norm(vectors[name]) == pytest.approx(1, abs=1e-5)
-            assert np.array_equal(vectors[name], again[name])
+    first = [encoder.encode(image)["meaning"] for image in images]
+    for image, vector in zip(images, first, strict=True):
+        assert vector.shape == (semantic.MEANING_SIZE,)
+        assert vector.dtype == np.float32
+        assert np.linalg.norm(vector) == pytest.approx(1, abs=1e-5)
+        assert np.array_equal(vector, encoder.encode(image)["meaning"])
 
 
 def test_phrases_agree_with_transformers_from_any_thread(semantic_model, reference):
@@ -103,3 +101,26 @@ assert not [name for name in sys.modules if name.startswith("openvino_telemetry.
     done = subprocess.run(command, env=environment, capture_output=True, cwd=SAMPLES.parent)
     assert (done.returncode, done.stdout) == (0, b""), done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_two_threads_may_make_the_first_calls_of_a_process():
+    program = """
+import sys, threading
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np
+from urqe_gallery.content.semantic.runtime import compile_graph, ops
+
+def build():
+    source = ops.parameter([1, 4], np.float32)
+    return source, ops.relu(source)
+
+def use(number):
+    request = compile_graph(build, 1, False)
+    together.wait()
+    return request.infer([np.ones((1, 4), np.float32)])[0].sum()
+
+sys.setswitchinterval(1e-6)
+together = threading.Barrier(4)
+assert list(ThreadPoolExecutor(4).map(use, range(4))) == [4] * 4
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=SAMPLES.parent, timeout=60)

@@ -11,7 +11,6 @@ from urqe_gallery.content.semantic.release import (
     INSTALLED_BYTES,
     MEANING_SIZE,
     MODEL_ID,
-    TEXTURE_SIZE,
 )
 from urqe_gallery.content.semantic.starter_words import vocabulary
 
@@ -20,7 +19,6 @@ __all__ = [
     "INSTALLED_BYTES",
     "MEANING_SIZE",
     "MODEL_ID",
-    "TEXTURE_SIZE",
     "PictureEncoder",
     "TextEncoder",
     "install",

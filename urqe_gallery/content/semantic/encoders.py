@@ -4,6 +4,7 @@ Each goes through the model alone, never in a batch, so its vector does not depe
 """
 
 import threading
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ _PAD_TOKEN = 0
 
 
 class PictureEncoder:
-    """The picture tower. Making one takes a second or two; threads may share it."""
+    """The picture tower. Making one takes a few seconds; threads may share it."""
 
     def __init__(self, threads: int = 0, *, allow_bf16: bool = True) -> None:
         """Zero threads means every core. Without `allow_bf16` it computes in float32 anywhere."""
@@ -31,20 +32,19 @@ class PictureEncoder:
         from urqe_gallery.content.semantic import runtime, towers
 
         bf16 = allow_bf16 and runtime.has_bf16()
-        self._request = runtime.compile_graph(*towers.picture_tower(weights), threads, bf16)
+        self._request = runtime.compile_graph(partial(towers.picture_tower, weights), threads, bf16)
         self._lock = threading.Lock()
 
     def encode(self, image: Image.Image) -> dict[str, Vector]:
-        """`meaning`, comparable with phrases, and `texture`, from the middle of the model."""
+        """The picture's vectors by kind. Its `meaning` is comparable with phrases."""
         patches = _patches(image)
         with self._lock:
-            meaning, *layers = self._request.infer([patches]).values()
-        texture = np.concatenate([_unit(_unit(tokens[0]).mean(axis=0)) for tokens in layers])
-        return {"meaning": _unit(meaning.ravel()), "texture": _unit(texture)}
+            meaning = self._request.infer([patches])[0]
+        return {"meaning": _unit(meaning.ravel())}
 
 
 class TextEncoder:
-    """The text tower. Making one takes a second or two; threads may share it."""
+    """The text tower. Making one takes a few seconds; threads may share it."""
 
     def __init__(self, folder: Path | None = None) -> None:
         """`folder` holds the model's files, and is the installed model's unless given."""
@@ -60,8 +60,8 @@ class TextEncoder:
             self._tokenizer = SentencePieceProcessor(model_proto=pieces)
         except (OSError, RuntimeError) as error:
             raise damaged(folder / TOKENIZER_NAME) from error
-        graph = towers.text_tower(self._weights)
-        self._request = runtime.compile_graph(*graph, threads=0, bf16=runtime.has_bf16())
+        build = partial(towers.text_tower, self._weights)
+        self._request = runtime.compile_graph(build, threads=0, bf16=runtime.has_bf16())
         self._lock = threading.Lock()
 
     def encode(self, phrases: list[str]) -> Vector:

@@ -35,8 +35,6 @@ PATCH = 16
 TOKENS = 64
 
 MEANING_SIZE = WIDTH
-TEXTURE_LAYERS = (6,)
-TEXTURE_SIZE = WIDTH * len(TEXTURE_LAYERS)
 
 # Stored with every vector. Change it whenever the same picture would get other numbers.
 MODEL_ID = f"{REPOSITORY}@{REVISION[:8]}+texture-6"

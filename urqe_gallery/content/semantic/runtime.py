@@ -1,7 +1,11 @@
 """OpenVINO, started without its usage reporting. Nothing else may import it."""
 
 import sys
+import threading
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 # OpenVINO sends an event on import and keeps an identifier under ~/intel, unless this module
 # is missing. Python raises ImportError for a None entry, and OpenVINO takes its own stub.
@@ -14,15 +18,23 @@ __all__ = ["Node", "compile_graph", "has_bf16", "ops"]
 
 Node = Any
 
+# OpenVINO's bindings deadlock when two threads make a process's first calls at once: one waits
+# for a C++ static while holding the GIL, which its initialiser needs. So graphs start in turn.
+_STARTING = threading.Lock()
+
 
 def has_bf16() -> bool:
     """Whether the processor multiplies bfloat16 natively. Emulated, it is slower than float32."""
-    chosen = openvino.Core().get_property("CPU", "INFERENCE_PRECISION_HINT")
-    return bool(chosen == openvino.Type.bf16)
+    with _STARTING:
+        chosen = openvino.Core().get_property("CPU", "INFERENCE_PRECISION_HINT")
+        return bool(chosen == openvino.Type.bf16)
 
 
-def compile_graph(source: Node, results: list[Node], threads: int, bf16: bool) -> Any:
-    """A request whose `infer([array])` runs the graph. Zero threads means every core."""
+def compile_graph(build: Callable[[], tuple[Node, Node]], threads: int, bf16: bool) -> Any:
+    """A request whose `infer([array])` runs the graph whose two ends `build` gives.
+
+    Zero threads means every core.
+    """
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
         # Always stated: on ARM the default is float16, which the activations may overflow.
@@ -31,5 +43,9 @@ def compile_graph(source: Node, results: list[Node], threads: int, bf16: bool) -
         # Pinned threads would fight the window and the decoders for particular cores.
         "ENABLE_CPU_PINNING": False,
     }
-    model = openvino.Model(results, [source])
-    return openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
+    with _STARTING:
+        source, result = build()
+        model = openvino.Model([result], [source])
+        request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
+        request.infer([np.zeros(tuple(source.shape), np.float32)])
+    return request

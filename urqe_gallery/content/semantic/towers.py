@@ -9,7 +9,6 @@ from urqe_gallery.content.semantic.release import (
     NORM_EPSILON,
     PATCH,
     SIDE,
-    TEXTURE_LAYERS,
     TOKENS,
     WIDTH,
 )
@@ -19,27 +18,24 @@ from urqe_gallery.content.semantic.weights import Weights
 _HEAD_WIDTH = WIDTH // HEADS
 
 
-def picture_tower(weights: Weights) -> tuple[Node, list[Node]]:
-    """From a picture's patches to its meaning, then the tokens of each texture layer."""
+def picture_tower(weights: Weights) -> tuple[Node, Node]:
+    """From a picture's patches to its meaning."""
     patches = ops.parameter([1, (SIDE // PATCH) ** 2, 3 * PATCH**2], np.float32)
     # The patch convolution has no overlap, so it is one matrix product.
     filters = weights["vision_model.embeddings.patch_embedding.weight"].reshape(WIDTH, -1)
     bias = weights["vision_model.embeddings.patch_embedding.bias"]
     positions = weights["vision_model.embeddings.position_embedding.weight"]
     tokens = ops.add(_affine(patches, filters, bias), positions[None])
-    textures = []
     for number in range(LAYERS):
         tokens = _layer(tokens, weights, f"vision_model.encoder.layers.{number}")
-        if number + 1 in TEXTURE_LAYERS:
-            textures.append(tokens)
     tokens = _norm(tokens, weights, "vision_model.post_layernorm")
     pooled = _pool(tokens, weights, "vision_model.head")
     normed = _norm(pooled, weights, "vision_model.head.layernorm")
     meaning = ops.add(pooled, _mlp(normed, weights, "vision_model.head.mlp"))
-    return patches, [meaning, *textures]
+    return patches, meaning
 
 
-def text_tower(weights: Weights) -> tuple[Node, list[Node]]:
+def text_tower(weights: Weights) -> tuple[Node, Node]:
     """From a phrase's rows of the token table to its meaning."""
     rows = ops.parameter([1, TOKENS, WIDTH], np.float32)
     tokens = ops.add(rows, weights["text_model.embeddings.position_embedding.weight"][None])
@@ -47,7 +43,7 @@ def text_tower(weights: Weights) -> tuple[Node, list[Node]]:
         tokens = _layer(tokens, weights, f"text_model.encoder.layers.{number}")
     last = ops.gather(tokens, np.array([TOKENS - 1]), np.array(1))
     last = _norm(last, weights, "text_model.final_layer_norm")
-    return rows, [_linear(last, weights, "text_model.head")]
+    return rows, _linear(last, weights, "text_model.head")
 
 
 def _layer(tokens: Node, weights: Weights, name: str) -> Node:
