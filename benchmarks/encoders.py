@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ AGREEMENT_TARGET = 0.999
 PICTURES = 24
 # The encoders take turns and each keeps its best round, so a busy moment favours none.
 ROUNDS = 3
+# Indexing shares the cores among this many encoders. The peer may too, if that is faster.
+WORKERS = 2
 # The first operator set with Gelu, and the file format that goes with it.
 OPSET = 20
 IR_VERSION = 9
@@ -35,20 +38,25 @@ def run(options: Options, report: Report) -> None:
         return
     from urqe_gallery.content.semantic.runtime import has_bf16
 
-    threads = os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    workers = min(cores, WORKERS)
     paths = sorted(SAMPLES.glob("*/*.jpg"))
     images = [Image.open(path).convert("RGB") for path in paths[:: len(paths) // PICTURES]]
-    encoders = {"peer": onnx_picture_encoder(threads)}
+    teams = {
+        "peer": [onnx_picture_encoder(cores // workers) for _ in range(workers)],
+        "peer alone": [onnx_picture_encoder(cores)],
+    }
     precisions = ["bf16", "fp32"] if has_bf16() else ["fp32"]
     for precision in precisions:
-        encoders[precision] = _our_encoder(threads, precision)
-    rates = dict.fromkeys(encoders, 0.0)
+        teams[precision] = [_our_encoder(cores // workers, precision) for _ in range(workers)]
+    rates = dict.fromkeys(teams, 0.0)
     vectors = {}
     for _ in range(ROUNDS):
-        for name, encode in encoders.items():
+        for name, team in teams.items():
             start = time.perf_counter()
-            vectors[name] = np.stack([encode(image) for image in images])
+            vectors[name] = _encode_together(team, images)
             rates[name] = max(rates[name], len(images) / (time.perf_counter() - start))
+    rates["peer"] = max(rates["peer"], rates["peer alone"])
     for precision in precisions:
         ratio = rates[precision] / rates["peer"]
         is_default = precision == precisions[0]
@@ -85,6 +93,14 @@ def onnx_picture_encoder(threads: int) -> Encode:
         return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
     return encode
+
+
+def _encode_together(team: list[Encode], images: list[Image.Image]) -> NDArray[np.float32]:
+    def share(member: int) -> list[NDArray[np.float32]]:
+        return [team[member](image) for image in images[member :: len(team)]]
+
+    with ThreadPoolExecutor(len(team)) as pool:
+        return np.concatenate(list(pool.map(share, range(len(team)))))
 
 
 def _our_encoder(threads: int, precision: str) -> Encode:
