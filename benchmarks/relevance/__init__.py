@@ -1,0 +1,34 @@
+"""How many of the wanted pictures a search finds, beside its peers."""
+
+from benchmarks.datasets import Dataset, note
+from benchmarks.relevance.by_example import by_colour, by_meaning
+from benchmarks.relevance.by_text import by_text
+from benchmarks.relevance.keyword_pairs import keyword_pairs
+from benchmarks.relevance.one_picture import one_picture
+from benchmarks.relevance.simulation import Task
+from benchmarks.report import Options, Report
+from urqe_gallery.content import semantic
+
+
+def run(options: Options) -> Report:
+    report = Report()
+    corel, grocery = (Dataset.load(options, name) for name in ("corel5k", "grocery"))
+    tasks = [
+        Task("Corel keywords", corel, corel.by_keyword()),
+        Task("Corel folders", corel, corel.by_folder()),
+        Task("Grocery", grocery, grocery.by_folder()),
+    ]
+    parts = {"colour": lambda: by_colour(tasks, report)}
+    if semantic.is_installed():
+        parts |= {
+            "example": lambda: by_meaning(tasks, report, options.cache / "learning-curves.png"),
+            "text": lambda: by_text(tasks[0], grocery, report),
+            "target": lambda: one_picture(corel, report),
+            "pairs": lambda: keyword_pairs(corel, report),
+        }
+    else:
+        note("The semantic model is not installed, so only colour is measured.")
+    for name, measure in parts.items():
+        if options.wants(name):
+            measure()
+    return report
