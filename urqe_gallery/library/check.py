@@ -3,19 +3,14 @@
 from urqe_gallery.errors import DamagedLibraryError
 from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.derived import TABLES
-from urqe_gallery.library.identity import settle
+from urqe_gallery.library.identity import drop_unused, settle
 from urqe_gallery.library.store import Store
-from urqe_gallery.library.words import prune_words
+from urqe_gallery.library.words import prune_words, text_keys
 
 
 def verify(store: Store) -> None:
     """Refuse a library whose own records are damaged."""
-    try:
-        is_whole = store.database.column("PRAGMA integrity_check") == ["ok"]
-        is_whole &= not store.database.rows("PRAGMA foreign_key_check")
-    except DamagedLibraryError:
-        is_whole = False
-    if not is_whole:
+    if not store.database.is_sound():
         raise DamagedLibraryError(store.backups.offer())
 
 
@@ -35,17 +30,18 @@ def mend_derived(store: Store) -> list[str]:
         query = "SELECT fingerprint FROM files WHERE picture AND state != 'deleted'"
         needed = {each for (each,) in connection.execute(query)}
         lacking = needed - (stored["thumbnails"] & stored["colour"] & stored["palette"])
-        query = "SELECT fingerprint FROM pictures WHERE model IS NOT NULL"
+        query = "SELECT fingerprint FROM pictures WHERE model IS NOT NULL AND path IS NOT NULL"
         understood = {each for (each,) in connection.execute(query)}
         vague = understood - stored["meaning"] | lacking
-        unstamp = f"UPDATE files SET stamp = NULL WHERE fingerprint IN {EACH}"
+        # Skipped files get another try too: a missing decoder may have been installed since.
+        unstamp = f"UPDATE files SET stamp = NULL WHERE fingerprint IN {EACH} OR problem NOT NULL"
         connection.execute(unstamp, (listed(lacking),))
         reopen = f"UPDATE pictures SET model = NULL WHERE fingerprint IN {EACH}"
         connection.execute(reopen, (listed(vague),))
         settle(connection, [each for (each,) in connection.execute("SELECT id FROM pictures")])
-        in_use = "SELECT fingerprint FROM fingerprints UNION ALL SELECT key FROM words"
-        kept = {each for (each,) in connection.execute(in_use)} - lacking
-    store.derived.delete(set().union(*stored.values()) - kept)
+        store.derived.keep_texts(text_keys(connection))
+    del stored["text"]
+    drop_unused(store, set().union(*stored.values()))
     if vague:
         findings.append(f"{len(vague):,} pictures lacked a thumbnail or a vector.")
     return findings

@@ -4,11 +4,11 @@ import json
 import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from urqe_gallery.errors import DamagedLibraryError, GalleryError, StorageError
+from urqe_gallery.errors import DamagedLibraryError, GalleryError, InvalidInputError, StorageError
 
 Connection = sqlite3.Connection
 
@@ -43,6 +43,8 @@ class Database:
                 self._idle.append(connection)
                 if self._closed:
                     self.close()
+        except OverflowError as error:
+            raise InvalidInputError("That number is too large. Check it.") from error
         except sqlite3.Error as error:
             explained = self._explain(error)
             if explained is None:
@@ -86,15 +88,21 @@ class Database:
                     raise
 
     def is_sound(self) -> bool:
+        """Whether every table, index and reference is whole."""
         try:
-            return self.column("PRAGMA quick_check") == ["ok"]
+            is_whole = self.column("PRAGMA integrity_check") == ["ok"]
+            return is_whole and not self.rows("PRAGMA foreign_key_check")
         except DamagedLibraryError:
             return False
 
+    def has_table(self, name: str) -> bool:
+        return bool(self.value("SELECT 1 FROM sqlite_schema WHERE name = ?", name))
+
     def close(self) -> None:
         self._closed = True
-        while self._idle:
-            self._idle.pop().close()
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
     def _take(self) -> Connection:
         if self._closed:
@@ -141,4 +149,16 @@ class Database:
 
 def with_journals(path: Path) -> list[Path]:
     """The files that together are the database at `path`."""
-    return [path.with_name(path.name + suffix) for suffix in ("", "-wal", "-shm")]
+    return [path.with_name(path.name + suffix) for suffix in ("", "-wal", "-shm", "-journal")]
+
+
+def is_in_use(path: Path) -> bool:
+    """Whether any connection, of this process or another, has the database open."""
+    if not path.exists():
+        return False
+    try:
+        with closing(sqlite3.connect(path, timeout=0)) as connection:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK;")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False

@@ -13,6 +13,7 @@ from urqe_gallery.content.colour import COLOUR_VERSION
 from urqe_gallery.content.semantic import MODEL_ID
 from urqe_gallery.errors import DamagedLibraryError
 from urqe_gallery.library.database import EACH, Database, listed, with_journals
+from urqe_gallery.library.paths import make_private
 
 DERIVED_NAME = "derived.db"
 _RECIPE = f"1/{COLOUR_VERSION}"
@@ -98,6 +99,11 @@ class Derived:
             for table in TABLES:
                 connection.execute(f"DELETE FROM {table} WHERE key IN {EACH}", (doomed,))
 
+    def keep_texts(self, keys: Iterable[str]) -> None:
+        """Delete the vectors of all other phrases and keywords."""
+        with self.database.write() as connection:
+            connection.execute(f"DELETE FROM text WHERE key NOT IN {EACH}", (listed(keys),))
+
     def _prepare(self) -> str:
         if not self.database.value("SELECT count(*) FROM sqlite_schema"):
             with self.database.connect() as connection:
@@ -111,6 +117,9 @@ class Derived:
                     " VALUES (1, hex(randomblob(16)), ?)",
                     (_RECIPE,),
                 )
+        if not all(map(self.database.has_table, ("state", *TABLES))):
+            raise DamagedLibraryError("The thumbnails and vectors lack a table.")
+        make_private(self.database.path)
         self.database.use_write_ahead_log()
         identity: str | None = self.database.value(
             "SELECT identity FROM state WHERE recipe = ?", _RECIPE

@@ -103,7 +103,10 @@ class Draft:
         self.query.examples.update(examples)
 
     def finish(self) -> Change | None:
-        """Put a finished search in the draft's place; None if there is nothing to learn."""
+        """Put a finished search in the draft's place; None if there is nothing to learn.
+
+        An edit that leaves nothing to learn forgets the search that it was an edit of.
+        """
         query = self.query
         liked = sum(value >= LIKED for value in query.marks.values())
         has_words = bool(query.phrase or query.wanted)
@@ -114,7 +117,10 @@ class Draft:
         with self._store.write() as connection:
             connection.execute("DELETE FROM searches WHERE id = ?", (self._id,))
             with recording(connection, self._store.write) as change:
-                self._insert_finished(connection)
+                if can_teach:
+                    self._insert_finished(connection)
+                else:
+                    connection.execute("DELETE FROM searches WHERE id = ?", (self._replaces,))
         self._id = None
         change.count = liked
         return change

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from urqe_gallery.errors import InvalidInputError, NotFoundError
 from urqe_gallery.library.database import EACH, Connection, listed
-from urqe_gallery.library.identity import settle
+from urqe_gallery.library.identity import drop_unused, settle
 from urqe_gallery.library.paths import (
     UNDER,
     AnyPath,
@@ -17,7 +17,7 @@ from urqe_gallery.library.paths import (
     resolved,
     to_path,
 )
-from urqe_gallery.library.spelling import tidy
+from urqe_gallery.library.spelling import as_texts, tidy
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.walk import Walker
 from urqe_gallery.library.words import prune_words
@@ -69,13 +69,9 @@ class Folders:
             self._check(path)
             if not is_sample:
                 self._retire_samples()
-            if not any(self._walker(other).reaches(root) for other in own_roots):
-                walker = self._walker(root)
-                with self._store.write() as connection:
-                    absorbed = [(other,) for other in own_roots if walker.reaches(other)]
-                    connection.executemany("DELETE FROM folders WHERE path = ?", absorbed)
-                    connection.execute("REPLACE INTO folders VALUES (?, ?, 1)", (root, is_sample))
-        return [path, *(each for each in self.paths() if path in each.parents)]
+            with self._store.write() as connection:
+                self._hold(connection, root, is_sample)
+        return self._covering(path)
 
     def loss(self, folder: AnyPath) -> Loss:
         """What `remove` would forget."""
@@ -95,7 +91,7 @@ class Folders:
         self._store.backups.make("removal")
         with self._store.write() as connection:
             forgotten = self._remove(connection, root)
-        self._store.derived.delete(forgotten)
+        drop_unused(self._store, forgotten)
 
     def relocate(self, folder: AnyPath, new_place: AnyPath) -> list[Path]:
         """Say where a folder has gone. Returns the folders to scan."""
@@ -108,13 +104,9 @@ class Folders:
             connection.executemany("UPDATE OR IGNORE files SET path = ? WHERE path = ?", moves)
             left_behind = files.keys() - {path for path, _ in moves}
             connection.executemany("DELETE FROM files WHERE path = ?", zip(left_behind))
-            connection.execute(f"DELETE FROM mounts WHERE {UNDER}", bounds(root))
-            connection.execute(
-                "UPDATE OR REPLACE folders SET path = ? WHERE path = ?",
-                (os.fsencode(resolved(new_place)), root),
-            )
+            self._hold(connection, os.fsencode(resolved(new_place)), _release(connection, root))
             settle(connection, filter(None, files.values()))
-        return [resolved(new_place)]
+        return self._covering(resolved(new_place))
 
     def exclusions(self) -> list[str]:
         return self._database.column("SELECT pattern FROM exclusions ORDER BY rowid")
@@ -123,7 +115,7 @@ class Folders:
         """Set the shell patterns, such as `*.png` or `Exports`, that the next scan leaves out."""
         with self._store.write() as connection:
             connection.execute("DELETE FROM exclusions")
-            kept = filter(None, map(tidy, patterns))
+            kept = filter(None, map(tidy, as_texts(patterns)))
             connection.executemany("INSERT OR IGNORE INTO exclusions VALUES (?)", zip(kept))
 
     def walker(self, folder: bytes) -> Walker:
@@ -131,15 +123,31 @@ class Folders:
         holders = [root for root in self._roots() if as_prefix(folder).startswith(as_prefix(root))]
         return self._walker(max(holders, key=len, default=folder))
 
-    def problems(self, under: bytes | None = None) -> tuple[Problems, Problems]:
+    def problems(self, under: Iterable[bytes] | None = None) -> tuple[Problems, Problems]:
         """The files that were skipped, and those shown despite a flaw, with the reasons."""
         rows = self._database.rows(
             "SELECT path, problem, size FROM files WHERE problem IS NOT NULL AND state = 'present'"
         )
-        inside = sorted(row for row in rows if under is None or row[0].startswith(as_prefix(under)))
+        prefixes = b"" if under is None else tuple(map(as_prefix, under))
+        inside = sorted(row for row in rows if row[0].startswith(prefixes))
         skipped = [(to_path(path), reason) for path, reason, size in inside if not size]
         flawed = [(to_path(path), reason) for path, reason, size in inside if size]
         return skipped, flawed
+
+    def _covering(self, path: Path) -> list[Path]:
+        return [path, *(each for each in self.paths() if path in each.parents)]
+
+    def _hold(self, connection: Connection, root: bytes, is_sample: bool) -> None:
+        """Add a folder, unless another covers it. It takes over those that it covers."""
+        others = dict(connection.execute("SELECT path, online FROM folders").fetchall())
+        if any(self._walker(other).reaches(root) for other in others):
+            return
+        walker = self._walker(root)
+        for other, online in others.items():
+            # One that is away stays a folder of its own, or its pictures would seem deleted.
+            if online and os.path.isdir(other) and walker.reaches(other):
+                connection.execute("DELETE FROM folders WHERE path = ?", (other,))
+        connection.execute("INSERT INTO folders VALUES (?, ?, 1)", (root, is_sample))
 
     def _roots(self) -> list[bytes]:
         return self._database.column("SELECT path FROM folders ORDER BY path")
@@ -179,8 +187,7 @@ class Folders:
         query = f"SELECT fingerprint FROM fingerprints WHERE picture IN {EACH}"
         fingerprints = [each for (each,) in connection.execute(query, doomed)]
         connection.executemany("DELETE FROM files WHERE path = ?", zip(files))
-        connection.execute("DELETE FROM folders WHERE path = ?", (root,))
-        connection.execute(f"DELETE FROM mounts WHERE {UNDER}", bounds(root))
+        _release(connection, root)
         # The row of a picture stays, empty, to tell other processes that it has gone.
         for table in ("tags", "refusals", "file_keywords", "marks", "fingerprints", "files"):
             connection.execute(f"DELETE FROM {table} WHERE picture IN {EACH}", doomed)
@@ -194,13 +201,22 @@ class Folders:
         """Forget the samples, their keywords and the searches practised on them."""
         for root in self._database.column("SELECT path FROM folders WHERE is_sample"):
             with self._store.write() as connection:
+                if not connection.execute("SELECT 1 FROM folders WHERE is_sample").fetchone():
+                    return  # Another process came first, and what is here now is the user's.
                 for table in ("searches", "tags", "refusals"):
                     connection.execute(f"DELETE FROM {table} WHERE import IS NULL")
                 imported = connection.execute(
                     "SELECT picture FROM marks UNION SELECT picture FROM tags"
                 ).fetchall()
                 forgotten = self._remove(connection, root, [picture for (picture,) in imported])
-            self._store.derived.delete(forgotten)
+            drop_unused(self._store, forgotten)
+
+
+def _release(connection: Connection, root: bytes) -> bool:
+    """Stop holding a folder, and say whether it was the samples'."""
+    connection.execute(f"DELETE FROM mounts WHERE {UNDER} OR path = ?", (*bounds(root), root))
+    delete = "DELETE FROM folders WHERE path = ? RETURNING is_sample"
+    return any(is_sample for (is_sample,) in connection.execute(delete, (root,)).fetchall())
 
 
 def _only_in(connection: Connection, files: dict[bytes, int | None]) -> set[int]:

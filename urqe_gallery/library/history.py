@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from urqe_gallery.errors import NotFoundError
+from urqe_gallery import limits
+from urqe_gallery.errors import LimitError, NotFoundError
 from urqe_gallery.library.database import Connection
 from urqe_gallery.library.paths import to_path
 from urqe_gallery.library.spelling import tidy
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.undo import Change
-from urqe_gallery.library.words import prune_words
+from urqe_gallery.library.words import prune_words, text_keys
 
 LIKED = 0.5
 """A mark of at least this value makes its picture a member of the search's record."""
@@ -51,7 +52,8 @@ class History:
 
     def searches(self, limit: int | None = None) -> list[PastSearch]:
         """The finished searches, newest first."""
-        return self._select("finished IS NOT NULL ORDER BY finished DESC LIMIT ?", limit or -1)
+        newest = "finished IS NOT NULL ORDER BY finished DESC, id DESC LIMIT ?"
+        return self._select(newest, -1 if limit is None else limit)
 
     def drafts(self) -> list[PastSearch]:
         """The searches that were left open, newest first."""
@@ -65,12 +67,17 @@ class History:
 
     def rename(self, search: int, name: str) -> Change:
         self.get(search)
+        if len(name) > limits.PHRASE_CHARACTERS:
+            raise LimitError(
+                f"A name may have at most {limits.PHRASE_CHARACTERS:,} characters. Shorten it."
+            )
         return self._change("UPDATE searches SET name = ? WHERE id = ?", tidy(name), search)
 
     def forget(self, search: int) -> Change:
         """Forget one search or draft exactly, as if it had never been made."""
         self.get(search)
-        return self._change("DELETE FROM searches WHERE id = ?", search)
+        # An unfinished edit of it would hold the same phrase and marks.
+        return self._change("DELETE FROM searches WHERE ? IN (id, replaces)", search)
 
     def forget_all(self) -> None:
         """Delete every search, refusal and view count, past recovery. Keywords stay."""
@@ -78,8 +85,9 @@ class History:
             connection.execute("DELETE FROM searches")
             connection.execute("DELETE FROM refusals")
             connection.execute("UPDATE pictures SET views = 0 WHERE views")
-            pruned = prune_words(connection)
-        self._store.derived.delete(pruned)
+            prune_words(connection)
+            kept = text_keys(connection)
+        self._store.derived.keep_texts(kept)
         for database in (self._store.database, self._store.derived.database):
             database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 

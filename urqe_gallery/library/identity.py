@@ -17,7 +17,7 @@ from urqe_gallery.library.derived import Derived
 from urqe_gallery.library.keywords import add_file_keywords
 from urqe_gallery.library.paths import as_prefix, printable
 from urqe_gallery.library.spelling import LEVEL, keyword_name, tidy, tokens
-from urqe_gallery.library.store import REVISION
+from urqe_gallery.library.store import REVISION, Store
 from urqe_gallery.library.workers import Message
 from urqe_gallery.media.formats import RAW_SUFFIXES
 
@@ -32,9 +32,18 @@ class Identifier:
     def __init__(self, derived: Derived) -> None:
         self._derived = derived
         self._met: set[str] = set()
-        self.added = 0
+        self.added: set[int] = set()
         self.superseded: set[str] = set()
         """Fingerprints that some file has stopped having."""
+
+    def must_wait(self, connection: Connection, file: Message) -> bool:
+        """Whether new content is at a known path, so that it matters where the old has gone."""
+        is_doubtful = connection.execute(
+            "SELECT 1 FROM files WHERE path = ? AND picture"
+            " AND NOT EXISTS (SELECT 1 FROM fingerprints WHERE fingerprint = ?)",
+            (os.fsencode(file["path"]), file.get("fingerprint")),
+        ).fetchone()
+        return bool(is_doubtful) and "problem" not in file
 
     def enter(self, connection: Connection, file: Message) -> int | None:
         """Store what a worker read, and return the picture that the file now is."""
@@ -50,6 +59,10 @@ class Identifier:
         metadata = file["metadata"]
         picture = self._identify(connection, path, file)
         self._met.add(file["fingerprint"])
+        if file["is_decoded"]:
+            # Its semantic vector went with its thumbnail.
+            forget = "UPDATE pictures SET model = NULL WHERE id = ? AND fingerprint = ?"
+            connection.execute(forget, (picture, file["fingerprint"]))
         problem = tidy(file["warning"] or metadata["warning"] or "") or None
         connection.execute(
             "REPLACE INTO files VALUES (?, 'present', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -60,7 +73,8 @@ class Identifier:
                 *(metadata["rating"], tidy(metadata["caption"])),
             ),
         )
-        add_file_keywords(connection, picture, _names(metadata["keywords"]))
+        if metadata["keywords"]:
+            add_file_keywords(connection, picture, _names(metadata["keywords"]))
         return picture
 
     def _identify(self, connection: Connection, path: bytes, file: Message) -> int:
@@ -79,7 +93,8 @@ class Identifier:
         if known:
             picture: int = known[0]
             # Until its first file arrives, an imported picture has no time.
-            self.added += not known[1] and fingerprint not in self._met
+            if not known[1]:
+                self.added.add(picture)
             return picture
         # If the former content has turned up under a new name, it moved, and this is another.
         if former and former[1] not in self._met and self._is_same(former[1:], file):
@@ -90,7 +105,7 @@ class Identifier:
         else:
             insert = "INSERT INTO pictures (fingerprint) VALUES (?) RETURNING id"
             (picture,) = connection.execute(insert, (fingerprint,)).fetchone()
-            self.added += 1
+            self.added.add(picture)
         connection.execute("INSERT INTO fingerprints VALUES (?, ?)", (fingerprint, picture))
         return picture
 
@@ -118,7 +133,9 @@ class Identifier:
         first, second = map(self._derived.thumbnail, (fingerprint, file["fingerprint"]))
         if first is None or second is None:
             return False
-        return look_alike(Image.open(io.BytesIO(first)), Image.open(io.BytesIO(second)))
+        return first == second or look_alike(
+            Image.open(io.BytesIO(first)), Image.open(io.BytesIO(second))
+        )
 
     def _carry_over(self, old: str, new: str) -> None:
         if self._derived.thumbnail(old) == self._derived.thumbnail(new):
@@ -162,6 +179,21 @@ def settle(connection: Connection, pictures: Iterable[int]) -> None:
         text = " ".join(f"{_own_name(row[1], roots)} {row[8]}" for row in files)
         index = "INSERT INTO picture_text (rowid, tokens) VALUES (?, ?)"
         connection.execute(index, (picture, " ".join(tokens(text))))
+
+
+def drop_unused(store: Store, fingerprints: Iterable[str]) -> None:
+    """Delete the thumbnails and vectors of those fingerprints that no file has."""
+    unused = set(fingerprints)
+    if not unused:
+        return
+    # Under the library's lock, so that no scan enters such a file meanwhile.
+    with store.database.write() as connection:
+        rows = connection.execute(
+            "SELECT files.fingerprint FROM fingerprints JOIN files USING (picture)"
+            f" WHERE fingerprints.fingerprint IN {EACH}",
+            (listed(unused),),
+        )
+        store.derived.delete(unused - {fingerprint for (fingerprint,) in rows})
 
 
 def _own_name(path: bytes, roots: list[bytes]) -> str:

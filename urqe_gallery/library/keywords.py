@@ -1,5 +1,6 @@
 """Keywords on pictures, and keeping the vocabulary in order."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -7,10 +8,10 @@ from urqe_gallery.errors import InvalidInputError, NotFoundError
 from urqe_gallery.library.database import EACH, Connection, listed
 from urqe_gallery.library.paths import AnyPath
 from urqe_gallery.library.pictures import Pictures
-from urqe_gallery.library.spelling import LEVEL, key_of, keyword_name, lineage
+from urqe_gallery.library.spelling import LEVEL, as_texts, key_of, keyword_name, leaf_of, lineage
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.undo import Change
-from urqe_gallery.library.words import IS_USED, family, intern_keyword
+from urqe_gallery.library.words import IS_NAMED, IS_USED, family, intern_keyword
 from urqe_gallery.progress import Progress, silent
 
 # Pictures between two calls of the progress callback.
@@ -40,12 +41,14 @@ class Keywords:
             "   WHERE word = words.id AND path IS NOT NULL)"
             f" FROM words WHERE is_phrase = 0 AND {IS_USED}"
         )
-        carriers: dict[str, set[str]] = {}
+        names: dict[str, str] = {}
+        carriers: dict[str, set[str]] = defaultdict(set)
         for name, pictures in rows:
             for level in lineage(name):
-                carriers.setdefault(level, set()).update(pictures.split(",") if pictures else ())
-        names = sorted(carriers, key=lambda name: key_of(name).split(LEVEL))
-        return [Keyword(name, len(carriers[name])) for name in names]
+                names.setdefault(key_of(level), level)
+                carriers[key_of(level)].update(pictures.split(",") if pictures else ())
+        keys = sorted(names, key=lambda key: key.split(LEVEL))
+        return [Keyword(names[key], len(carriers[key])) for key in keys]
 
     def of(self, path: AnyPath) -> set[str]:
         query = "SELECT name FROM tags JOIN words ON id = word WHERE picture = ?"
@@ -94,15 +97,21 @@ class Keywords:
 
     def merge(self, keywords: Iterable[str], into: str) -> Change:
         target = keyword_name(into)
+        names = [keyword_name(each) for each in as_texts(keywords)]
         with self._store.undoable() as (connection, change):
-            for name in map(keyword_name, keywords):
+            for name in names:
+                _require(connection, name)
+            # A child that is named as well as its parent is merged, not carried along.
+            for name in sorted(names, key=lambda name: -name.count(LEVEL)):
                 change.count += _move(connection, name, target)
         return change
 
     def delete(self, keyword: str) -> Change:
         """Take a keyword and its children off every picture and out of every search."""
+        name = keyword_name(keyword)
         with self._store.undoable() as (connection, change):
-            for word, _ in _require(connection, keyword_name(keyword)):
+            _require(connection, name)
+            for word, _ in family(connection, name, IS_NAMED):
                 change.count += _clear(connection, word)
         return change
 
@@ -121,8 +130,11 @@ def add_tags(connection: Connection, pictures: Iterable[int], word: int) -> int:
 
 def add_file_keywords(connection: Connection, picture: int, names: Iterable[str]) -> None:
     """Tag a picture with the keywords in its files that it has neither met nor refused."""
+    met = connection.execute("SELECT key FROM file_keywords WHERE picture = ?", (picture,))
+    # Files repeat each level of a keyword flat. That copy can outlast the keyword, and is no news.
+    levels = {level for (key,) in met for level in key.split(LEVEL)}
     for name in names:
-        if note_file_keyword(connection, picture, name):
+        if key_of(name) not in levels and note_file_keyword(connection, picture, name):
             word = intern_keyword(connection, name)
             refused = "SELECT 1 FROM refusals WHERE picture = ? AND word = ? AND import IS NULL"
             if not connection.execute(refused, (picture, word)).fetchone():
@@ -135,27 +147,38 @@ def note_file_keyword(connection: Connection, picture: int, name: str) -> bool:
     return bool(connection.execute(insert, (picture, key_of(name))).rowcount)
 
 
-def _require(connection: Connection, name: str) -> list[tuple[int, str]]:
-    members = family(connection, name)
-    if not members:
+def _require(connection: Connection, name: str) -> None:
+    if not family(connection, name):
         raise NotFoundError(f"There is no keyword “{name}”. Check it against the keyword list.")
-    return members
+
+
+def _respell(connection: Connection, name: str) -> None:
+    """Give a keyword's last level another spelling, in its descendants' names too."""
+    depth = name.count(LEVEL)
+    for word, old in family(connection, name, "1"):
+        levels = old.split(LEVEL)
+        levels[depth] = leaf_of(name)
+        connection.execute("UPDATE words SET name = ? WHERE id = ?", (LEVEL.join(levels), word))
 
 
 def _move(connection: Connection, name: str, target: str) -> int:
+    if key_of(target) == key_of(name):
+        _respell(connection, target)
+        return 0
     if key_of(target).startswith(key_of(name) + LEVEL):
         raise InvalidInputError(f"“{name}” cannot be moved under itself. Choose another name.")
     depth = name.count(LEVEL) + 1
     moved = 0
     # Parents first: a child may be moving to the place that its parent is leaving.
-    for word, old in sorted(_require(connection, name), key=lambda member: len(member[1])):
-        new = LEVEL.join([target, *old.split(LEVEL)[depth:]])
+    for word, old in sorted(family(connection, name, IS_NAMED), key=lambda each: len(each[1])):
+        new = keyword_name(LEVEL.join([target, *old.split(LEVEL)[depth:]]))
         successor = intern_keyword(connection, new)
-        if successor == word:
-            for level in lineage(new)[depth - 1 :]:
-                respell = "UPDATE words SET name = ? WHERE is_phrase = 0 AND key = ?"
-                connection.execute(respell, (level, key_of(level)))
-            continue
+        # Where the user's own tag meets an imported one, it stays the user's.
+        connection.execute(
+            "UPDATE tags SET import = NULL WHERE word = ? AND import"
+            " AND picture IN (SELECT picture FROM tags WHERE word = ? AND import IS NULL)",
+            (successor, word),
+        )
         for table in _TABLES_WITH_WORDS:
             move = f"UPDATE OR IGNORE {table} SET word = ? WHERE word = ?"
             changed = connection.execute(move, (successor, word)).rowcount

@@ -1,8 +1,12 @@
 """Paths as the library stores them: absolute, and in bytes, so that any name survives."""
 
 import os
+import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+
+from urqe_gallery.errors import InvalidInputError
 
 AnyPath = str | os.PathLike[str]
 SEPARATOR = os.fsencode(os.sep)
@@ -12,12 +16,12 @@ UNDER = "path > ? AND path < ?"
 
 
 def absolute(path: AnyPath) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(path)))
+    return Path(os.path.abspath(_expanded(path)))
 
 
 def resolved(path: AnyPath) -> Path:
     """The absolute path without links, whether or not it exists."""
-    return Path(os.path.realpath(os.path.expanduser(path)))
+    return Path(os.path.realpath(_expanded(path)))
 
 
 def to_path(stored: bytes) -> Path:
@@ -41,3 +45,15 @@ def printable(path: AnyPath) -> str:
 def as_list(paths: AnyPath | Iterable[AnyPath]) -> list[AnyPath]:
     """Take one path where several are expected, rather than its characters."""
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def make_private(path: Path) -> None:
+    """Close a file or folder to other users, on drives that have permissions: FAT ones do not."""
+    with suppress(OSError):
+        path.chmod(path.stat().st_mode & stat.S_IRWXU)
+
+
+def _expanded(path: AnyPath) -> str:
+    if "\0" in os.fspath(path):
+        raise InvalidInputError("A path cannot hold a null character. Check the path.")
+    return os.path.expanduser(path)

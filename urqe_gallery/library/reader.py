@@ -5,6 +5,7 @@ Run as `reader look LIBRARY` for the first pass, or `reader meaning LIBRARY THRE
 
 import base64
 import dataclasses
+import errno
 import io
 import json
 import os
@@ -28,8 +29,10 @@ from urqe_gallery.media.formats import THUMBNAIL_EDGE
 from urqe_gallery.media.metadata import read_metadata
 from urqe_gallery.media.pixels import read_picture, thumbnail_bytes
 
-# Workers give way to the window, so that clicks stay instant.
-_NICENESS = 19
+# Workers give way to the window, but not so far that any busy program starves them.
+_NICENESS = {"look": 2, "meaning": 10}
+# A change of permissions changes a file's stamp. On Windows "denied" may only mean "in use".
+_DENIED = () if sys.platform == "win32" else (errno.EACCES, errno.EPERM)
 
 
 def look(derived: Database, request: Message) -> Message:
@@ -38,7 +41,11 @@ def look(derived: Database, request: Message) -> Message:
     before = path.stat()
     fingerprint = fingerprint_of(path)
     answer: Message = {"fingerprint": fingerprint, "size": before.st_size}
-    known = derived.rows("SELECT width, height, warning FROM thumbnails WHERE key = ?", fingerprint)
+    known = derived.rows(
+        "SELECT width, height, warning FROM thumbnails"
+        " JOIN colour USING (key) JOIN palette USING (key) WHERE key = ?",
+        fingerprint,
+    )
     if known:
         width, height, warning = known[0]
     else:
@@ -79,11 +86,20 @@ def _answer(task: Callable[[Message], Message], request: Message) -> Message:
     try:
         return task(request)
     except UnreadablePictureError as error:
-        return {"problem": str(error)}
+        return _problem(str(error), error.__cause__)
     except OSError as error:
-        return {"problem": f"The file cannot be read: {error.strerror}"}
+        return _problem(f"The file cannot be read: {error.strerror}", error)
     except GalleryError as error:
         return {"failure": str(error)}
+
+
+def _problem(reason: str, cause: BaseException | None) -> Message:
+    """A file that failed through no fault of its own, as when its drive is pulled, loses its stamp.
+
+    The next scan then tries it again.
+    """
+    is_passing = isinstance(cause, OSError) and cause.errno not in (None, errno.EINVAL, *_DENIED)
+    return {"problem": reason, "stamp": None} if is_passing else {"problem": reason}
 
 
 def main(task_name: str, library: str, threads: str = "1") -> None:
@@ -92,7 +108,7 @@ def main(task_name: str, library: str, threads: str = "1") -> None:
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        os.nice(_NICENESS)
+        os.nice(_NICENESS[task_name])
     derived = Database(Path(library, DERIVED_NAME))
     try:
         task = (

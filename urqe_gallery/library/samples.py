@@ -11,11 +11,13 @@ from urqe_gallery.library.store import Store
 
 
 def offer_samples(store: Store) -> list[Path]:
-    """Hold the samples if the library has never had pictures of its own; return what to scan."""
+    """Hold the samples if the library holds nothing of the user's; return what to scan."""
     folders = Folders(store)
     held = folders.all()
     if not held:
-        is_new = not store.database.value("SELECT count(*) FROM searches WHERE import IS NULL")
+        # Whatever is the user's own when the samples leave is taken for practice, and deleted.
+        own = "SELECT 1 FROM {} WHERE import IS NULL LIMIT 1"
+        is_new = not any(store.database.value(own.format(each)) for each in ("searches", "tags"))
         return folders.register(SAMPLES, is_sample=True) if is_new else []
     if held[0].is_sample:
         # They move whenever the app is installed somewhere else.

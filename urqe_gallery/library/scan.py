@@ -3,14 +3,15 @@
 import base64
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 
 from urqe_gallery.errors import CancelledError, StorageError
-from urqe_gallery.library.database import EACH, listed
+from urqe_gallery.library.database import Connection
 from urqe_gallery.library.folders import Folders
-from urqe_gallery.library.identity import Identifier, settle
+from urqe_gallery.library.identity import Identifier, drop_unused, settle
 from urqe_gallery.library.paths import UNDER, as_prefix, bounds, to_path
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.walk import Listing
@@ -24,6 +25,8 @@ _BATCH_SECONDS = 0.5
 # Beyond this the disk, and the one process that stores results, are the limit.
 _MOST_WORKERS = 8
 _FILES_PER_WORKER = 4
+# Edited files are compared with their former selves, so few are entered in one transaction.
+_EDITS_AT_ONCE = 100
 
 
 @dataclass
@@ -43,24 +46,25 @@ def scan(
     """Scan folders that the library holds. `on_batch` is called after every commit."""
     report = IndexReport()
     registry = Folders(store)
-    new: list[Message] = []
-    changed: list[Message] = []
+    new: dict[bytes, Message] = {}
+    changed: dict[bytes, Message] = {}
     starts = [os.fsencode(folder) for folder in folders]
     for start in starts:
+        # Before the walk, or a file that another process enters meanwhile would seem deleted.
+        query = f"SELECT path, stamp FROM files WHERE {UNDER}"
+        known = dict(store.database.rows(query, *bounds(start)))
         walker = registry.walker(start)
         listing = walker.walk(start, lambda count: progress(LOOKING, count, 0))
-        known = _reconcile(store, start, listing, report)
+        _reconcile(store, start, known, listing, report)
         for path, stamp in sorted(listing.stamps.items() - known.items()):
             sidecars = [os.fsdecode(each) for each in listing.sidecars.get(path, ())]
             request = {"path": os.fsdecode(path), "stamp": stamp, "sidecars": sidecars}
-            (changed if path in known else new).append(request)
+            (changed if path in known else new)[path] = request
     on_batch()
     if new or changed:
-        report.added = _read(store, [new, changed], progress, on_batch)
-    for start in starts:
-        skipped, flawed = registry.problems(start)
-        report.skipped += skipped
-        report.flawed += flawed
+        report.added = _read(store, [*new.values(), *changed.values()], progress, on_batch)
+    skipped, report.flawed = registry.problems(starts)
+    report.skipped += skipped
     return report
 
 
@@ -89,22 +93,28 @@ def in_batches(
 
 
 def _reconcile(
-    store: Store, start: bytes, listing: Listing, report: IndexReport
-) -> dict[bytes, int | None]:
-    """Note which files are gone, offline or back, and return the stamps of all known ones."""
+    store: Store,
+    start: bytes,
+    known: dict[bytes, int | None],
+    listing: Listing,
+    report: IndexReport,
+) -> None:
+    """Note which of the known files are gone, offline or back."""
     database = store.database
-    query = f"SELECT path, stamp FROM files WHERE {UNDER}"
-    known = dict(database.rows(query, *bounds(start)))
     query = f"SELECT path, state FROM files WHERE {UNDER} AND state != 'present'"
     away = dict(database.rows(query, *bounds(start)))
-    mounts = set(database.column(f"SELECT path FROM mounts WHERE {UNDER}", *bounds(start)))
+    query = f"SELECT path FROM mounts WHERE {UNDER} OR path = ?"
+    mounts = set(database.column(query, *bounds(start), start))
     roots = dict(database.rows("SELECT path, online FROM folders"))
 
+    # Where pictures lie though no drive is mounted, the folder has become an ordinary one.
+    former = {each for each in mounts - listing.mounts if _holds_any(each, listing, known)}
+    unmounted = mounts - listing.mounts - former
     # An empty folder that had pictures is taken for a mount point without its drive.
-    is_offline = start in listing.unreachable or (listing.is_bare and bool(known))
-    is_offline &= start in roots
-    unreachable = listing.unreachable.keys() - {start} | (mounts - listing.mounts)
-    offline = tuple(as_prefix(path) for path in ([start] if is_offline else unreachable))
+    is_emptied = start in roots and listing.is_bare and bool(known)
+    is_offline = is_emptied or start in unmounted or start in listing.unreachable
+    unreachable = [start] if is_offline else listing.unreachable.keys() | unmounted
+    offline = tuple(map(as_prefix, unreachable))
     # A folder inside this one that the library holds separately has a scan of its own.
     separate = tuple(as_prefix(root) for root in roots if root.startswith(as_prefix(start)))
 
@@ -121,8 +131,10 @@ def _reconcile(
             report.skipped.append((to_path(path), f"It cannot be reached: {reason}"))
 
     news = {path: state for path, state in states.items() if away.get(path, "present") != state}
-    if news or listing.mounts - mounts or roots.get(start) == is_offline:
+    if news or former or listing.mounts - mounts or roots.get(start) == is_offline:
         with store.write() as connection:
+            if not as_prefix(start).startswith(_held(connection)):
+                return
             upsert = (
                 "INSERT INTO files (path, state) VALUES (?1, ?2)"
                 " ON CONFLICT DO UPDATE SET state = ?2 RETURNING picture"
@@ -130,58 +142,80 @@ def _reconcile(
             pictures = [connection.execute(upsert, row).fetchone()[0] for row in news.items()]
             connection.execute("DELETE FROM files WHERE picture IS NULL AND state = 'deleted'")
             connection.executemany("REPLACE INTO mounts VALUES (?)", zip(listing.mounts))
+            connection.executemany("DELETE FROM mounts WHERE path = ?", zip(former))
             mark = "UPDATE folders SET online = ? WHERE path = ?"
             connection.execute(mark, (not is_offline, start))
             settle(connection, filter(None, pictures))
-    return known
+
+
+def _holds_any(folder: bytes, listing: Listing, known: Container[bytes]) -> bool:
+    prefix = as_prefix(folder)
+    return any(path.startswith(prefix) and path in known for path in listing.stamps)
+
+
+def _held(connection: Connection) -> tuple[bytes, ...]:
+    """The library's folders, as prefixes. One may be removed while it is being scanned."""
+    return tuple(as_prefix(path) for (path,) in connection.execute("SELECT path FROM folders"))
 
 
 def _read(
-    store: Store, rounds: list[list[Message]], progress: Progress, on_batch: Callable[[], None]
+    store: Store, requests: list[Message], progress: Progress, on_batch: Callable[[], None]
 ) -> int:
-    """Read files, round after round, and count the new pictures."""
-    total = sum(map(len, rounds))
+    """Read files, and count the new pictures."""
     done = 0
+    edits: list[Message] = []
     identifier = Identifier(store.derived)
-    size = min(usable_cores(), _MOST_WORKERS, total // _FILES_PER_WORKER + 1)
+    size = min(usable_cores(), _MOST_WORKERS, len(requests) // _FILES_PER_WORKER + 1)
 
     def report(waiting: int) -> None:
-        progress(READING, done + waiting, total)
+        progress(READING, done + waiting, len(requests))
 
     with Workers(size, ["look", str(store.directory)]) as workers:
-        for requests in rounds:
-            for batch in in_batches(workers.answers(requests), _BATCH_SECONDS, report):
-                _store_batch(store, identifier, batch)
+        for batch in in_batches(workers.answers(requests), _BATCH_SECONDS, report):
+            if batch:
+                _save_derived(store, batch)
+                edits += _enter(store, identifier, batch, is_last=False)
                 done += len(batch)
                 on_batch()
-    _drop_unused(store, identifier.superseded)
-    return identifier.added
+    for start in range(0, len(edits), _EDITS_AT_ONCE):
+        report(0)
+        _enter(store, identifier, edits[start : start + _EDITS_AT_ONCE], is_last=True)
+        on_batch()
+    drop_unused(store, identifier.superseded)
+    return len(identifier.added)
 
 
-def _store_batch(store: Store, identifier: Identifier, files: list[Message]) -> None:
-    if not files:
-        return
-    decoded = [file for file in files if "jpeg" in file]
-    store.derived.save(
-        {file["fingerprint"]: file["vectors"] for file in decoded},
-        [
-            (f["fingerprint"], f["width"], f["height"], f["warning"], base64.b64decode(f["jpeg"]))
-            for f in decoded
-        ],
-    )
+def _save_derived(store: Store, files: list[Message]) -> None:
+    """Move the thumbnails and vectors out of the workers' answers, into the store."""
+    vectors, thumbnails = {}, []
+    for file in files:
+        file["is_decoded"] = "jpeg" in file
+        if file["is_decoded"]:
+            key, jpeg = file["fingerprint"], base64.b64decode(file.pop("jpeg"))
+            vectors[key] = file.pop("vectors")
+            thumbnails.append((key, file["width"], file["height"], file["warning"], jpeg))
+    store.derived.save(vectors, thumbnails)
+
+
+def _enter(
+    store: Store, identifier: Identifier, files: list[Message], *, is_last: bool
+) -> list[Message]:
+    """Enter files in one transaction. Returns those that must wait until all have been read."""
+    waiting = []
     with store.write() as connection:
+        held = _held(connection)
+        stored = store.derived.has("colour", (file.get("fingerprint", "") for file in files))
         touched: list[int | None] = []
-        for file in sorted(files, key=lambda each: each["path"]):
-            former = "SELECT picture FROM files WHERE path = ?"
-            touched += connection.execute(former, (os.fsencode(file["path"]),)).fetchone() or ()
-            touched.append(identifier.enter(connection, file))
+        for file in sorted(files, key=itemgetter("path")):
+            path = os.fsencode(file["path"])
+            if "fingerprint" in file and file["fingerprint"] not in stored:
+                # Another process has just dropped it as unused; the next scan makes it again.
+                file["stamp"] = None
+            if not is_last and identifier.must_wait(connection, file):
+                waiting.append(file)
+            elif path.startswith(held):
+                former = "SELECT picture FROM files WHERE path = ?"
+                touched += connection.execute(former, (path,)).fetchone() or ()
+                touched.append(identifier.enter(connection, file))
         settle(connection, filter(None, touched))
-
-
-def _drop_unused(store: Store, fingerprints: set[str]) -> None:
-    if fingerprints:
-        query = (
-            "SELECT files.fingerprint FROM fingerprints JOIN files USING (picture)"
-            f" WHERE fingerprints.fingerprint IN {EACH}"
-        )
-        store.derived.delete(fingerprints - set(store.database.column(query, listed(fingerprints))))
+    return waiting

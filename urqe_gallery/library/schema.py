@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 
-from urqe_gallery.errors import NewerLibraryError
-from urqe_gallery.library.database import Database
+from urqe_gallery.errors import DamagedLibraryError, NewerLibraryError
+from urqe_gallery.library.database import Connection, Database
 
 _TABLES = """
 -- `revision` counts transactions. Changed rows carry it, so that any process can catch up.
@@ -160,17 +160,29 @@ def _journal_triggers() -> Iterator[str]:
 MIGRATIONS: list[tuple[str, str]] = [
     ("create the library", _TABLES + "".join(_journal_triggers())),
 ]
-"""Named SQL scripts. A library of format n has had the first n; never edit a released one."""
+"""Named SQL scripts. A library of format n has had the first n; never edit a released one.
+
+They run with foreign keys on, so dropping a table deletes the rows that refer to it.
+"""
 
 
 def format_version(database: Database) -> int:
     """Read the format of a library, and refuse one that is newer than we are."""
-    version: int = database.value("PRAGMA user_version")
+    with database.read() as connection:
+        return _checked_version(database, connection)
+
+
+def _checked_version(database: Database, connection: Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > len(MIGRATIONS):
         raise NewerLibraryError(
             f"{database.path} has format {version}, from a newer URQE Gallery. "
             "Upgrade to open it; nothing was changed."
         )
+    tables = connection.execute("SELECT name FROM sqlite_schema").fetchall()
+    is_ours = ("fingerprints",) in tables if version else not tables
+    if not is_ours:
+        raise DamagedLibraryError(f"{database.path} is not a library's database.")
     return version
 
 
@@ -183,8 +195,7 @@ def migrate(database: Database, back_up: Callable[[], object]) -> None:
         back_up()
     with database.write() as connection:
         # Another process may have migrated while we waited for the lock.
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        for _, script in MIGRATIONS[version:]:
+        for _, script in MIGRATIONS[_checked_version(database, connection) :]:
             for statement in _statements(script):
                 connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from urqe_gallery import limits
 from urqe_gallery.errors import InvalidInputError, LimitError
@@ -33,14 +34,19 @@ def key_of(text: str) -> str:
 
 def keyword_name(typed: str) -> str:
     """The tidy name of a keyword, or a refusal."""
-    if len(typed) > limits.KEYWORD_CHARACTERS:
+    name = LEVEL.join(filter(None, map(tidy, typed.split(LEVEL))))
+    if len(name) > limits.KEYWORD_CHARACTERS:
         raise LimitError(
             f"A keyword may have at most {limits.KEYWORD_CHARACTERS} characters. Shorten it."
         )
-    name = LEVEL.join(filter(None, map(tidy, typed.split(LEVEL))))
     if not name:
         raise InvalidInputError("A keyword cannot be empty. Type a word.")
     return name
+
+
+def as_texts(texts: Iterable[str]) -> list[str]:
+    """Take one text where several are expected, rather than its characters."""
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def leaf_of(keyword: str) -> str:

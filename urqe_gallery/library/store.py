@@ -8,13 +8,14 @@ from urqe_gallery.errors import DamagedLibraryError, StorageError
 from urqe_gallery.library import schema
 from urqe_gallery.library.backups import DATABASE_NAME, Backups
 from urqe_gallery.library.database import Connection, Database
-from urqe_gallery.library.derived import Derived
+from urqe_gallery.library.derived import DERIVED_NAME, Derived
+from urqe_gallery.library.paths import make_private
 from urqe_gallery.library.undo import Change, recording
 
 REVISION = "(SELECT revision FROM state)"
 """In SQL, the revision of the transaction under way."""
 
-_OWNER_ONLY = 0o700
+_PRIVATE_FOLDER = 0o700
 
 
 class Store:
@@ -77,13 +78,15 @@ class Store:
         self.derived.database.close()
 
     def _open_database(self) -> None:
-        self.directory.mkdir(mode=_OWNER_ONLY, parents=True, exist_ok=True)
+        self.directory.mkdir(mode=_PRIVATE_FOLDER, parents=True, exist_ok=True)
         path = self.database.path
-        if self.backups.all() and not (path.exists() and path.stat().st_size):
-            raise DamagedLibraryError("The database is gone, but its backups are here.")
-        schema.format_version(self.database)
-        # Some drives, such as FAT ones, have no permissions to set.
-        with suppress(PermissionError):
-            self.directory.chmod(_OWNER_ONLY)
+        # Asked first: these are made after the database, perhaps by another process just now.
+        had_database = self.backups.all() or (self.directory / DERIVED_NAME).exists()
+        if had_database and not (path.exists() and path.stat().st_size):
+            raise DamagedLibraryError("The database is gone, but the rest of the library is here.")
+        # A folder that holds other things, such as a home folder, is not ours to close.
+        if not any(self.directory.iterdir()):
+            make_private(self.directory)
         schema.migrate(self.database, lambda: self.backups.make("migration"))
+        make_private(path)
         self.database.use_write_ahead_log()

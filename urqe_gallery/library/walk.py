@@ -4,10 +4,11 @@ import fnmatch
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from urqe_gallery.library.paths import SEPARATOR, as_prefix
+from urqe_gallery.library.paths import as_prefix
 from urqe_gallery.media.formats import PICTURE_SUFFIXES
 
 _SUFFIXES = frozenset(os.fsencode(suffix[1:]) for suffix in PICTURE_SUFFIXES)
@@ -48,7 +49,9 @@ class Walker:
     def __init__(self, root: bytes, patterns: Iterable[str], avoid: Iterable[bytes]) -> None:
         self._root = root
         self._avoid = set(avoid)
-        self._excluded = _compile(patterns)
+        self._patterns = [_compile(pattern) for pattern in patterns]
+        last_parts = "|".join(parts[-1].pattern for parts in self._patterns)
+        self._suspect = re.compile(last_parts, re.IGNORECASE)
 
     def reaches(self, folder: bytes) -> bool:
         """Whether the walk would enter a folder."""
@@ -63,6 +66,8 @@ class Walker:
         listing = Listing()
         visited: set[tuple[int, int]] = set()
         pending: list[tuple[bytes, int | None]] = [(start, None)]
+        if os.path.ismount(start):
+            listing.mounts.add(start)
         while pending:
             folder, parent_device = pending.pop()
             on_folder(len(listing.stamps))
@@ -84,7 +89,7 @@ class Walker:
     def _list(self, folder: bytes, listing: Listing) -> list[bytes]:
         subfolders: list[bytes] = []
         pictures: list[bytes] = []
-        sidecars: dict[bytes, os.DirEntry[bytes]] = {}
+        sidecars: dict[bytes, tuple[bytes, int]] = {}
         with os.scandir(folder) as entries:
             for entry in entries:
                 name = entry.name
@@ -92,6 +97,7 @@ class Walker:
                     stub = _ICLOUD_STUB.fullmatch(name)
                     if stub and stub[2].lower() in _SUFFIXES:
                         listing.in_cloud.add(os.path.join(folder, stub[1]))
+                        listing.is_bare = False
                     continue
                 listing.is_bare = False
                 path = entry.path
@@ -100,8 +106,8 @@ class Walker:
                     if not entry.is_file():
                         subfolders.extend(self._as_subfolder(entry))
                     elif suffix == b"xmp":
-                        sidecars[path.lower()[:-4]] = entry
-                    elif suffix in _SUFFIXES and not (self._excluded and self._is_excluded(path)):
+                        sidecars[path.lower()[:-4]] = (path, _stamp(entry))
+                    elif suffix in _SUFFIXES and not (self._patterns and self._is_excluded(path)):
                         if stamp := _stamp(entry):
                             listing.stamps[path] = stamp
                             pictures.append(path)
@@ -132,15 +138,17 @@ class Walker:
         return bool(is_clutter) or folder in self._avoid or self._is_excluded(folder)
 
     def _is_excluded(self, path: bytes) -> bool:
-        text = os.fsdecode(path.replace(SEPARATOR, b"/"))
-        return bool(self._excluded and self._excluded.fullmatch(text))
+        names = unicodedata.normalize("NFC", os.fsdecode(path)).split(os.sep)
+        return bool(self._suspect.match(names[-1])) and any(
+            len(parts) <= len(names) and all(map(re.Pattern.match, parts, names[-len(parts) :]))
+            for parts in self._patterns
+        )
 
 
-def _compile(patterns: Iterable[str]) -> re.Pattern[str] | None:
-    """One expression for shell patterns, each matched against the end of a path."""
-    plain = [each.replace(os.sep, "/").removesuffix("/**").rstrip("/") for each in patterns]
-    expressions = [fnmatch.translate(each.removeprefix("**/")) for each in plain]
-    return re.compile(f"(?s:.*/)?(?:{'|'.join(expressions)})", re.IGNORECASE) if plain else None
+def _compile(pattern: str) -> list[re.Pattern[str]]:
+    """A shell pattern as an expression for each of the last names of a path."""
+    plain = pattern.replace(os.sep, "/").removeprefix("**/").removesuffix("/**").rstrip("/")
+    return [re.compile(fnmatch.translate(part), re.IGNORECASE) for part in plain.split("/")]
 
 
 def _stamp(entry: os.DirEntry[bytes]) -> int:
@@ -153,11 +161,11 @@ def _stamp(entry: os.DirEntry[bytes]) -> int:
 
 
 def _attach(
-    sidecars: dict[bytes, os.DirEntry[bytes]], pictures: list[bytes], listing: Listing
+    sidecars: dict[bytes, tuple[bytes, int]], pictures: list[bytes], listing: Listing
 ) -> None:
     for path in pictures:
         for owner in (path.lower().rpartition(b".")[0], path.lower()):
-            sidecar = sidecars.get(owner)
-            if sidecar and (stamp := _stamp(sidecar)):
-                listing.sidecars.setdefault(path, []).append(sidecar.path)
+            sidecar, stamp = sidecars.get(owner, (b"", 0))
+            if stamp:
+                listing.sidecars.setdefault(path, []).append(sidecar)
                 listing.stamps[path] = hash((listing.stamps[path], stamp))

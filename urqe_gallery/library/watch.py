@@ -1,8 +1,8 @@
 """Noticing that files have changed under the library's folders."""
 
-import os
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from urqe_gallery.library.folders import Folders
@@ -22,9 +22,11 @@ def watch(store: Store, stop: threading.Event) -> Iterator[list[Path]]:
     import watchfiles
 
     folders = Folders(store)
-    before = _devices(folders)
+    before = _places(folders)
+    # Reported once the watch has started again, so that nothing falls between the two.
+    missed: set[Path] = set()
     while not stop.is_set():
-        present = [path for path, device in before.items() if device is not None]
+        present = [path for path, place in before.items() if place]
         try:
             for changes in watchfiles.watch(
                 *present,
@@ -37,19 +39,30 @@ def watch(store: Store, stop: threading.Event) -> Iterator[list[Path]]:
                 ignore_permission_denied=True,
             ):
                 paths = {Path(path) for _, path in changes}
-                if touched := [r for r in present if any(p.is_relative_to(r) for p in paths)]:
-                    yield touched
-                if _devices(folders) != before:
+                missed.update(r for r in present if any(p.is_relative_to(r) for p in paths))
+                if _places(folders) != before:
                     break
-        except (OSError, RuntimeError, UnicodeError):
-            if _devices(folders) == before and not stop.wait(_UNWATCHED_SECONDS):
-                yield present
-        now = _devices(folders) if not stop.is_set() else before
-        if replugged := [path for path in now if now[path] != before.get(path, now[path])]:
-            yield replugged
+                if due := sorted(missed & before.keys()):
+                    yield due
+                missed.clear()
+        except RuntimeError:
+            # The watcher gives up when it meets a name that is not UTF-8.
+            missed.update(present)
+            if not stop.wait(_POLL_MILLISECONDS / 1000):
+                yield folders.paths()
+        except (OSError, UnicodeError):
+            if _places(folders) == before and not stop.wait(_UNWATCHED_SECONDS):
+                yield folders.paths()
+        now = before if stop.is_set() else _places(folders)
+        missed.update(path for path in now if now[path] != before.get(path, now[path]))
         before = now
 
 
-def _devices(folders: Folders) -> dict[Path, int | None]:
-    """The drive that each folder is on; None for a folder that is away."""
-    return {path: path.stat().st_dev if os.path.isdir(path) else None for path in folders.paths()}
+def _places(folders: Folders) -> dict[Path, tuple[int, int] | None]:
+    """The drive and inode of each folder; None for one that is away."""
+    places: dict[Path, tuple[int, int] | None] = dict.fromkeys(folders.paths())
+    for path in places:
+        with suppress(OSError):
+            status = path.stat()
+            places[path] = (status.st_dev, status.st_ino)
+    return places

@@ -11,6 +11,9 @@ IS_USED = """(
 )"""
 """In SQL on `words`: whether any tag or search holds the word."""
 
+IS_NAMED = f"({IS_USED} OR EXISTS (SELECT 1 FROM refusals WHERE word = words.id))"
+"""Like `IS_USED`, but a refusal counts too."""
+
 
 def intern_keyword(connection: Connection, name: str) -> int:
     """The id of a tidy keyword. It and its ancestors are made if new, and keep their spelling."""
@@ -24,12 +27,12 @@ def intern_phrase(connection: Connection, phrase: str) -> int:
     return _intern(connection, phrase, is_phrase=True)[0]
 
 
-def family(connection: Connection, name: str) -> list[tuple[int, str]]:
-    """The ids and names of a keyword and its descendants that are in use."""
+def family(connection: Connection, name: str, condition: str = IS_USED) -> list[tuple[int, str]]:
+    """The ids and names of those of a keyword and its descendants that meet the condition."""
     key = key_of(name)
     return connection.execute(
         "SELECT id, name FROM words WHERE is_phrase = 0 AND key >= ?1 AND key < ?3"
-        f" AND (key = ?1 OR key > ?2) AND {IS_USED}",
+        f" AND (key = ?1 OR key > ?2) AND {condition}",
         (key, key + LEVEL, key + _AFTER_LEVEL),
     ).fetchall()
 
@@ -49,20 +52,24 @@ def words_holding(connection: Connection, token: str) -> list[tuple[int, bool, s
     ).fetchall()
 
 
-def prune_words(connection: Connection) -> list[str]:
-    """Delete the words that nothing refers to, and return their keys."""
+def prune_words(connection: Connection) -> None:
+    """Delete the words that nothing refers to, other than the ancestors of keywords that stay."""
     pruned = connection.execute(
-        f"DELETE FROM words WHERE NOT {IS_USED}"
-        " AND NOT EXISTS (SELECT 1 FROM refusals WHERE word = words.id)"
-        " AND NOT EXISTS (SELECT 1 FROM words AS child WHERE child.is_phrase = 0"
-        "   AND child.key > words.key || ? AND child.key < words.key || ?)"
-        " RETURNING id, key",
+        f"DELETE FROM words AS doomed WHERE id NOT IN (SELECT id FROM words WHERE {IS_NAMED})"
+        " AND (is_phrase OR NOT EXISTS (SELECT 1 FROM words WHERE is_phrase = 0"
+        f"   AND key > doomed.key || ? AND key < doomed.key || ? AND {IS_NAMED}))"
+        " RETURNING id",
         (LEVEL, _AFTER_LEVEL),
     ).fetchall()
-    connection.executemany("DELETE FROM word_text WHERE rowid = ?", [row[:1] for row in pruned])
+    connection.executemany("DELETE FROM word_text WHERE rowid = ?", pruned)
     # The text index keeps deleted entries until it is merged.
     connection.execute("INSERT INTO word_text (word_text) VALUES ('optimize')")
-    return [key for _, key in pruned]
+
+
+def text_keys(connection: Connection) -> set[str]:
+    """The keys under which the words' vectors are stored."""
+    rows = connection.execute("SELECT key, is_phrase FROM words")
+    return {key if is_phrase else leaf_of(key) for key, is_phrase in rows}
 
 
 def _intern(connection: Connection, name: str, is_phrase: bool = False) -> tuple[int, str]:

@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -53,8 +54,7 @@ class Workers:
             process.kill()
         self._threads.shutdown()
         for process in self._started:
-            with suppress(OSError), process:
-                process.kill()
+            _end(process)
 
     def answers(self, requests: Iterable[Message]) -> Iterator[list[Message]]:
         """Yield, a few times a second, the requests answered since, each with its answer merged in.
@@ -77,6 +77,7 @@ class Workers:
         except IndexError:
             process = self._start()
         assert process.stdin and process.stdout
+        deadline = time.monotonic() + PATIENCE_SECONDS
         watchdog = threading.Timer(PATIENCE_SECONDS, process.kill)
         watchdog.start()
         line = b""
@@ -84,9 +85,10 @@ class Workers:
             process.stdin.write(json.dumps(request).encode() + b"\n")
             process.stdin.flush()
             line = process.stdout.readline()
-        has_hung = watchdog.finished.is_set()
         watchdog.cancel()
-        if not line.endswith(b"\n"):
+        has_hung = time.monotonic() >= deadline
+        if has_hung or not line.endswith(b"\n"):
+            _end(process)
             return {**request, "problem": f"The decoder {'hung' if has_hung else 'crashed'} on it"}
         self._idle.append(process)
         return {**request, **json.loads(line)}
@@ -94,20 +96,31 @@ class Workers:
     def _start(self) -> subprocess.Popen[bytes]:
         environment = {
             **os.environ,
-            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
             "OPENBLAS_NUM_THREADS": "1",
         }
-        process = subprocess.Popen(
-            self._command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-        )
+        try:
+            process = subprocess.Popen(
+                self._command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=environment,
+                creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+            )
+        except OSError as error:
+            raise GalleryError(
+                f"A worker process could not start: {error.strerror}. Close some programs."
+            ) from error
         self._started.append(process)
         assert process.stdout
         greeting = json.loads(process.stdout.readline() or b'{"problem": "It stopped at once."}')
         if "problem" in greeting:
             raise GalleryError(f"A worker process could not start. {greeting['problem']}")
         return process
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Stop a worker and close its pipes."""
+    with suppress(OSError), process:
+        process.kill()
