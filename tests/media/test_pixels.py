@@ -138,6 +138,16 @@ def test_wide_gamuts_become_srgb(tmp_path, name, profile, expected):
     np.testing.assert_allclose(read_picture(path, 32).image.getpixel((9, 9)), expected, atol=6)
 
 
+@pytest.mark.parametrize("name", ["a.heic", "a.avif"])
+def test_display_p3_named_by_number_becomes_srgb(tmp_path, name):
+    path = save(Image.new("RGB", (64, 64), (200, 80, 60)), tmp_path / name, quality=95)
+    plain = read_picture(path, None).image.getpixel((32, 32))
+    head, box, rest = path.read_bytes().partition(b"colrnclx")
+    path.write_bytes(head + box + b"\0\x0c" + rest[2:])
+    assert plain == pytest.approx((200, 80, 60), abs=3)
+    assert read_picture(path, None).image.getpixel((32, 32)) == pytest.approx((216, 69, 50), abs=4)
+
+
 def test_a_broken_profile_is_ignored(tmp_path):
     assert_upright(read_picture(save(quadrants(), tmp_path / "a.jpg", icc_profile=b"x"), 48).image)
 
@@ -232,13 +242,15 @@ def test_a_heic_with_a_preview_gives_the_size_asked_for(tmp_path, edge):
     assert_upright(picture.image)
 
 
-def write_dng(path, orientation):
+def write_dng(path, orientation, *more_tags):
     """A DNG whose preview has the four colours and whose sensor saw only grey."""
     preview = np.asarray(quadrants((128, 192)).transpose(STORED_AS[orientation]))
     tags = [(271, "s", 0, "Maker"), (272, "s", 0, "One"), (274, "H", 1, orientation)]
     with tifffile.TiffWriter(path) as writer:
         version = (50706, "B", 4, (1, 4, 0, 0))
-        writer.write(preview, subfiletype=1, subifds=1, extratags=[*tags, version], metadata=None)
+        writer.write(
+            preview, subfiletype=1, subifds=1, extratags=[*tags, *more_tags, version], metadata=None
+        )
         mosaic = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
         sensor = np.full((400, 600), 20000, np.uint16)
         writer.write(sensor, photometric="cfa", extratags=mosaic, metadata=None)

@@ -16,6 +16,10 @@ from urqe_gallery.media.shrinking import shrink
 
 _THUMBNAIL_QUALITY = 85  # No visible blocks in a tile, at about 20 kB.
 
+# The box with which HEIC and AVIF name the primaries of Display P3, and how far in it may lie.
+_DISPLAY_P3 = b"colrnclx\0\x0c"
+_HEADER_BYTES = 65_536
+
 _TURN_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -76,6 +80,10 @@ def _read(stream: BinaryIO, kind: Format, edge: int | None) -> Picture:
     try:
         decoded = decoders.decode(stream, kind, edge)
         image = colour.to_srgb(shrink(decoded.image, edge), decoded.profile)
+        if kind in (Format.HEIF, Format.AVIF) and not decoded.profile:
+            stream.seek(0)
+            if _DISPLAY_P3 in stream.read(_HEADER_BYTES):
+                image = colour.from_display_p3(image)
     except UnreadablePictureError:
         raise
     except Exception as error:  # Decoders answer bad bytes with every kind of exception.
