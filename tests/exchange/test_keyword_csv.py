@@ -94,6 +94,19 @@ def test_ordinary_encodings(sheet, encoding, word):
     assert by_picture(sheet, f"path,keyword\na.jpg,{word}\n", encoding) == {"a.jpg": {(word,)}}
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        *(("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("Wrocław", "cp1250"), ("Dvořák", "cp1250")),
+        *(("café", "mac_roman"), ("Gefühl", "cp850"), ("東京タワー", "shift_jis"), ("北京", "gbk")),
+    ],
+)
+def test_another_code_page_is_refused_rather_than_misread(sheet, word, encoding):
+    sheet.write_bytes(f"path,keyword\na.jpg,{word}\n".encode(encoding))
+    with pytest.raises(InvalidInputError, match="`encoding` option"):
+        read_keywords(sheet)
+
+
 def test_the_encoding_can_be_named(sheet):
     sheet.write_bytes("path,keyword\na.jpg,Łódź\n".encode("cp1250"))
     assert read_keywords(sheet, "cp1250") == [Row(2, "a.jpg", (("Łódź",),))]
@@ -125,7 +138,7 @@ def test_rows_carry_the_line_on_which_they_start(sheet):
         ('path,keywords\na.jpg,x; y\nb.jpg,"Paris, France"\n', "line 3.*one keyword or several"),
         ("path,keywords\na.jpg," + "x" * 501, "line 2.*limit of 500"),
         (PLAIN * 3 + "a.jpg,\x1b[32mgreen\n", "line 13.*control character"),
-        ("PK\3\4\x14\0\6\0\x08\0\0\0!\0[Content_Types].xml", "not a text file"),
+        ("PK\3\4\x14\0\6\0\x08\0\0\0!\0[Content_Types].xml", "not text"),
     ],
 )
 def test_a_bad_sheet_is_refused_with_line_and_cause(sheet, content, message):

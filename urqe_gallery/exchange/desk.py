@@ -1,5 +1,6 @@
 """Everything that goes into or out of a library as files, other than the pictures it indexes."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -66,6 +67,9 @@ class Exchange:
         """The path for an export, unless a slip of the hand has named something precious."""
         path = resolved(file)
         is_library = path.parent == self._store.directory and ".db" in path.name
+        if os.path.exists(path) and not path.is_file():
+            raise InvalidInputError(f"{printable(path)} is not a file. Export to a file's name.")
+        is_library |= path.parent == self._store.backups.directory
         if is_library or path.suffix.lower() in PICTURE_SUFFIXES | {".xmp"}:
             raise InvalidInputError(
                 f"{printable(path)} is named like a picture, a sidecar or the library itself. "

@@ -4,8 +4,9 @@ import itertools
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from urqe_gallery.errors import GalleryError, InvalidInputError, NotFoundError, StorageError
@@ -68,15 +69,12 @@ def copy_pictures(
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        names = _FreeNames(os.listdir(folder))
     except OSError as error:
-        raise StorageError(f"Could not make {folder}: {error.strerror}. Choose another.") from error
-    taken = {key_of(tidy(name)) for name in os.listdir(folder)}
+        raise StorageError(f"Could not use {folder}: {error.strerror}. Choose another.") from error
 
     def copy(picture: int, path: Path) -> Path:
-        numbered = (f"{path.stem} ({number}){path.suffix}" for number in itertools.count(2))
-        names = itertools.chain([path.name], numbered)
-        destination = folder / next(name for name in names if key_of(tidy(name)) not in taken)
-        taken.add(key_of(tidy(destination.name)))
+        destination = folder / names.take(path)
         if with_keywords:
             copy_with_keywords(path, destination, *_keywords(store, picture))
         else:
@@ -125,33 +123,57 @@ def import_csv(store: Store, file: Path, encoding: str | None) -> CsvReport:
     return CsvReport(change, unmatched)
 
 
+class _FreeNames:
+    """Names for copies, such that none meets a file or a sidecar, in any letter case."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._taken = {key_of(tidy(name)) for name in names}
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
+
+    def take(self, original: Path) -> str:
+        while True:
+            number = next(self._numbers[original.name])
+            stem = original.stem + (f" ({number})" if number > 1 else "")
+            name = stem + original.suffix
+            own, *sidecars = (key_of(tidy(each)) for each in (name, f"{name}.xmp", f"{stem}.xmp"))
+            if self._taken.isdisjoint([own, *sidecars]):
+                self._taken.add(own)
+                return name
+
+
 class _Matcher:
     """Finds the picture that a sheet names: by its path, or by an end of it that only one has."""
 
     def __init__(self, store: Store, beside: Path) -> None:
         self._store = store
         self._beside = beside
-        self._by_name: dict[str, list[tuple[Levels, int]]] = defaultdict(list)
+        self._by_ending: dict[int, dict[Levels, set[int]]] = {}
 
     def match(self, typed: str) -> int:
         if picture := Pictures(self._store).find(self._beside / os.path.expanduser(typed)):
             return picture
-        if not self._by_name:
-            query = "SELECT path, picture FROM files WHERE picture AND state != 'deleted'"
-            for path, own in self._store.database.rows(query):
-                parts = _parts(os.fsdecode(path))
-                self._by_name[parts[-1]].append((parts, own))
         parts = _parts(typed)
-        namesakes = self._by_name.get(parts[-1], []) if parts else []
-        found = {own for path, own in namesakes if path[-len(parts) :] == parts}
+        found = self._endings(len(parts)).get(parts, set())
         if len(found) != 1:
             problem = f"could be any of {len(found)} pictures" if found else "is not in the library"
             raise NotFoundError(f"{printable(typed)} {problem}")
-        return found.pop()
+        return next(iter(found))
+
+    def _endings(self, length: int) -> dict[Levels, set[int]]:
+        if length not in self._by_ending:
+            self._by_ending[length] = defaultdict(set)
+            for parts, picture in self._files:
+                self._by_ending[length][parts[-length:]].add(picture)
+        return self._by_ending[length]
+
+    @cached_property
+    def _files(self) -> list[tuple[Levels, int]]:
+        query = "SELECT path, picture FROM files WHERE picture AND state != 'deleted'"
+        return [(_parts(os.fsdecode(path)), own) for path, own in self._store.database.rows(query)]
 
 
 def _parts(path: str) -> Levels:
-    return PureWindowsPath(key_of(tidy(path))).parts
+    return PureWindowsPath(key_of(tidy(printable(path)))).parts
 
 
 def _keywords(store: Store, picture: int) -> tuple[list[Levels], list[Levels]]:

@@ -8,17 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from urqe_gallery.exchange import model_file
 from urqe_gallery.exchange.model_file import KEYWORD, PHRASE, PICTURE, SEARCH, TAGS, Lessons, Record
 from urqe_gallery.files import atomic_write
 from urqe_gallery.library.database import EACH, Connection, listed
 from urqe_gallery.library.history import LIKED
-from urqe_gallery.library.spelling import LEVEL, key_of, lineage, tidy
+from urqe_gallery.library.spelling import LEVEL, as_texts, key_of, lineage, tidy
 from urqe_gallery.library.store import Store
+from urqe_gallery.library.words import IS_NAMED
 from urqe_gallery.progress import Progress
+from urqe_gallery.search.codes import SHARPNESS
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import CONFIDENCE, picture_variable, word_variable
+from urqe_gallery.search.space import MEANING_AXES
 from urqe_gallery.urqe import Model
 
 _STAGE = "Exporting"
@@ -47,17 +51,9 @@ class ExportContents:
 
 
 def gather(store: Store, leave_out: Iterable[str] = ()) -> tuple[Lessons, list[int]]:
-    """The library's records, and which of its own variables each of the file's stands for.
-
-    Leaving a keyword out takes its children with it.
-    """
-    unwanted = {key_of(tidy(text)) for text in leave_out}
+    """The library's records, and which of its own variables each of the file's stands for."""
     with store.database.read() as connection:
-        words = {
-            word_variable(word): (PHRASE if is_phrase else KEYWORD, name)
-            for word, is_phrase, key, name in connection.execute("SELECT * FROM words")
-            if unwanted.isdisjoint([key] if is_phrase else lineage(key))
-        }
+        words = _describe_words(connection, leave_out)
         values: dict[int, dict[int, float]] = defaultdict(dict)
         for key, variable, value in connection.execute(_VALUES):
             if variable % 2 == 0 or variable in words:
@@ -70,12 +66,16 @@ def gather(store: Store, leave_out: Iterable[str] = ()) -> tuple[Lessons, list[i
         searches = connection.execute("SELECT 2 * id, uuid, finished FROM searches WHERE finished")
         # Only the day of a search goes out.
         origins = {key: (SEARCH, own, time - time % _SECONDS_A_DAY) for key, own, time in searches}
-    variables = sorted(used, key=described.__getitem__)
+    # A picture can be tagged in the instant that its folder is removed.
+    variables = sorted(used & described.keys(), key=described.__getitem__)
     number = {variable: position for position, variable in enumerate(variables)}
     records = []
     for key, members in values.items():
+        if not members.keys() <= number.keys():
+            continue
         if key % 2:
-            origins[key] = (TAGS, str(uuid.uuid5(_TAGS_NAMESPACE, described[key - 1][1][:34])), 0.0)
+            fingerprint = described[key - 1][1].partition(" ")[0]
+            origins[key] = (TAGS, str(uuid.uuid5(_TAGS_NAMESPACE, fingerprint)), 0.0)
         records.append(Record(*origins[key], {number[v]: value for v, value in members.items()}))
     kinds = [described[variable][0] for variable in variables]
     return Lessons(kinds, [described[variable][1] for variable in variables], records), variables
@@ -116,23 +116,58 @@ def export_model(
     weights = weights_of(lessons)
     progress(_STAGE, 2, _STEPS)
     pictures = np.array(variables[: lessons.kinds.count(PICTURE)], np.int64) // 2
-    with memory.current():
-        catalogue = memory.catalogue
-        seeds = catalogue.codes[pictures]
-        scales = seeds.scale * catalogue["is_shown"][pictures]
     arrays = {
         **model_file.pack(lessons),
         "confidence": np.array(CONFIDENCE),
         "weights_data": weights.data.astype(np.float32),
-        "weights_indices": weights.indices,
-        "weights_indptr": weights.indptr,
-        "seeds": seeds.values,
-        "seed_scales": scales,
+        "weights_indices": weights.indices.astype(np.int32),
+        "weights_indptr": weights.indptr.astype(np.int64),
+        **_seeds(memory, pictures),
     }
     progress(_STAGE, 3, _STEPS)
     with atomic_write(path) as stream:
         np.savez(stream, allow_pickle=False, **arrays)
     return contents(lessons)
+
+
+def _seeds(memory: Memory, pictures: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+    """The pictures' content codes: zeros for one that is not here."""
+    with memory.current():
+        catalogue = memory.catalogue
+        codes = catalogue.codes[pictures]
+        is_shown = catalogue["is_shown"][pictures]
+        meaning_axes = MEANING_AXES if catalogue.space.has_meaning else 0
+    values = codes.values * is_shown[:, None]
+    return {
+        "colour_seeds": values[:, MEANING_AXES:],
+        "meaning_seeds": values[:, :meaning_axes],
+        "seed_scales": codes.scale * is_shown,
+        "seed_falloff": np.array(SHARPNESS / 2),
+    }
+
+
+def _describe_words(connection: Connection, leave_out: Iterable[str]) -> dict[int, tuple[int, str]]:
+    """The keywords and phrases that go out.
+
+    Leaving a keyword out takes its children with it. A name that is no keyword's in full stands
+    for those so named under any parent.
+    """
+    rows = connection.execute(f"SELECT id, is_phrase, key, name FROM words WHERE {IS_NAMED}")
+    words = rows.fetchall()
+    typed = {key_of(tidy(text)) for text in as_texts(leave_out)}
+    paths = {LEVEL.join(level.strip() for level in key.split(LEVEL)) for key in typed}
+    loose = paths.difference(*([key] if flag else lineage(key) for _, flag, key, _ in words))
+
+    def is_kept(is_phrase: bool, key: str) -> bool:
+        if is_phrase:
+            return key not in typed
+        return paths.isdisjoint(lineage(key)) and loose.isdisjoint(key.split(LEVEL))
+
+    return {
+        word_variable(word): (PHRASE if is_phrase else KEYWORD, name)
+        for word, is_phrase, key, name in words
+        if is_kept(is_phrase, key)
+    }
 
 
 def _describe_pictures(connection: Connection, variables: set[int]) -> dict[int, tuple[int, str]]:

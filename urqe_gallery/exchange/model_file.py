@@ -1,8 +1,8 @@
 """The relevance model file: its arrays, and reading them with care. See docs/model-file.md."""
 
+import os
 import re
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from urqe_gallery import limits
-from urqe_gallery.errors import InvalidInputError, LimitError, NotFoundError
+from urqe_gallery.errors import GalleryError, InvalidInputError, LimitError, NotFoundError
 from urqe_gallery.library.paths import printable
 from urqe_gallery.library.spelling import keyword_name, tidy
 
@@ -28,6 +28,10 @@ _FINGERPRINT = re.compile(r"\d{1,3}:[0-9a-f]{32,128}")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # The year 3000, in seconds: later times are damage.
 _LATEST_TIME = 3.25e10
+# Fingerprints and UUIDs do not compress, so no real model unpacks to this many times its size.
+_MOST_COMPRESSION = 50
+# Composing a typed phrase can lengthen it threefold.
+_LONGEST_PHRASE = 3 * limits.PHRASE_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -49,22 +53,21 @@ class Lessons:
     records: list[Record]
 
 
-def pack_texts(prefix: str, texts: list[str]) -> dict[str, NDArray[Any]]:
-    """One UTF-8 text a line. An array of strings would be as wide as the longest throughout."""
-    return {prefix: np.frombuffer("".join(f"{text}\n" for text in texts).encode(), np.uint8)}
-
-
 def pack(lessons: Lessons) -> dict[str, NDArray[Any]]:
     records = lessons.records
+    # One name a line. An array of strings would be as wide as the longest throughout.
+    names = "".join(f"{name}\n" for name in lessons.names)
     return {
         "format": np.array(FORMAT),
         "version": np.array(VERSION),
         "variable_kinds": np.array(lessons.kinds, np.uint8),
-        **pack_texts("variable_names", lessons.names),
+        "variable_names": np.frombuffer(names.encode(), np.uint8),
         "record_kinds": np.array([record.kind for record in records], np.uint8),
         "record_uuids": np.array([record.uuid for record in records], "S36"),
         "record_times": np.array([record.time for record in records], float),
-        "records_indptr": np.cumsum([0, *(len(record.values) for record in records)]),
+        "records_indptr": np.cumsum(
+            [0, *(len(record.values) for record in records)], dtype=np.int64
+        ),
         "records_indices": np.array([each for r in records for each in r.values], np.int32),
         "records_data": np.array([each for r in records for each in r.values.values()], float),
     }
@@ -75,24 +78,27 @@ def read(path: Path) -> Lessons:
     name = printable(path)
     try:
         with path.open("rb") as stream, zipfile.ZipFile(stream) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.MODEL_FILE_BYTES:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            if unpacked > limits.MODEL_FILE_BYTES:
                 limit = limits.MODEL_FILE_BYTES // 1024**3
-                raise LimitError(f"{name} unpacks to more than the limit of {limit} GB.")
-            _require(archive.testzip() is None)
+                raise LimitError(
+                    f"{name} unpacks to more than the limit of {limit} GB. Export less."
+                )
+            _require(unpacked <= _MOST_COMPRESSION * os.fstat(stream.fileno()).st_size)
             stream.seek(0)
             with np.load(stream, allow_pickle=False) as file:
-                _require(str(file["format"]) == FORMAT)
-                if int(file["version"]) > VERSION:
+                _require(str(file["format"]) == FORMAT and file["version"] >= 1)
+                if file["version"] > VERSION:
                     raise InvalidInputError(
                         f"{name} is from a newer URQE Gallery. Upgrade to import it."
                     )
+                _require(archive.testzip() is None)
                 return _unpack(file)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise NotFoundError(f"Could not read {name}: {error.strerror}. Check the path.") from error
-    except (
-        *(OSError, ValueError, TypeError, LookupError, EOFError, MemoryError, RuntimeError),
-        *(zipfile.BadZipFile, zlib.error),
-    ) as error:
+    except GalleryError:
+        raise
+    except Exception as error:  # Unpacking answers bad bytes with every kind of exception.
         raise InvalidInputError(
             f"{name} is damaged, or is not a URQE Gallery model. Export it again."
         ) from error
@@ -106,6 +112,7 @@ def _unpack(file: Mapping[str, NDArray[Any]]) -> Lessons:
     edges = _integers(file["records_indptr"], len(indices))
     values = _numbers(file["records_data"], 1)
     _require(len(values) == len(indices) == edges[-1] and edges == sorted(edges))
+    _require(edges[0] == 0)
     records = [
         Record(kind, uuid, time, dict(zip(indices[start:stop], values[start:stop], strict=True)))
         for kind, uuid, time, (start, stop) in zip(
@@ -128,8 +135,14 @@ def _checked_name(kind: int, name: str) -> str:
     if kind == PICTURE:
         _require(all(map(_FINGERPRINT.fullmatch, name.split(" "))))
         return name
-    _require(tidy(name) and len(name) <= limits.PHRASE_CHARACTERS)
-    return keyword_name(name) if kind == KEYWORD else tidy(name)
+    # The name is tidied again, since what counts as tidy depends on the version of Unicode.
+    if kind == PHRASE:
+        _require(0 < len(tidy(name)) <= _LONGEST_PHRASE)
+        return tidy(name)
+    try:
+        return keyword_name(name)
+    except InvalidInputError as error:
+        raise ValueError("not a keyword") from error
 
 
 def _numbers(array: NDArray[Any], most: float) -> list[Any]:

@@ -1,0 +1,1 @@
+from tests.library.scenes import album, library, stocked  # noqa: F401
