@@ -42,6 +42,11 @@ _CELLS = (_ROWS * _CELLS_ACROSS).astype(int) * _CELLS_ACROSS + (_COLUMNS * _CELL
     int
 )
 
+# Up to half a bin either way, spread evenly over the pixels. A colour on the edge between two bins
+# then fills both, rather than jumping from one to the other when a file is saved again.
+_DITHER = np.multiply.outer([0.8192, 0.6710, 0.5497], np.arange(_SIDE**2).reshape(_SIDE, _SIDE))
+_DITHER = (_DITHER % 1 * 256).astype(np.intp) - 128
+
 _NEIGHBOURS = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
 # Local binary patterns with at most one run of ones get a bin each; the rest share bin 0.
 _IS_UNIFORM = np.array([(n ^ (n >> 1 | (n & 1) << 7)).bit_count() <= 2 for n in range(256)])
@@ -134,11 +139,12 @@ def _patterns(grey: Plane, margin: int) -> Plane:
     return bins
 
 
-def _joint_bins(channels: Plane, counts: tuple[int, ...]) -> Plane:
-    """One bin number from the first few 8-bit channels, each cut evenly."""
-    bins = np.zeros(channels.shape[1:], np.intp)
-    for channel, count in zip(channels, counts, strict=False):
-        bins = bins * count + channel * count // 256
+def _joint_bins(hsv: Plane, counts: tuple[int, ...]) -> Plane:
+    """One bin number from the first few 8-bit channels, each cut evenly. Hue wraps around."""
+    bins = np.zeros(hsv.shape[1:], np.intp)
+    for channel, count in enumerate(counts):
+        own = (hsv[channel] * count + _DITHER[channel]) >> 8
+        bins = bins * count + (own.clip(0, count - 1) if channel else own % count)
     return bins
 
 
