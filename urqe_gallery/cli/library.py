@@ -14,7 +14,6 @@ from urqe_gallery.cli.terminal import (
     print_json,
     print_problems,
     progress_bar,
-    say,
 )
 
 if TYPE_CHECKING:
@@ -144,7 +143,8 @@ def install(
 
     if not semantic.is_installed():
         download = "" if source else f"{semantic.DOWNLOAD_BYTES / 1e9:.1f} GB to download, and "
-        say(f"The semantic model: {download}{semantic.INSTALLED_BYTES / 1e9:.1f} GB kept on disk.")
+        kept = f"{semantic.INSTALLED_BYTES / 1e9:.1f} GB kept on disk"
+        print(f"The semantic model: {download}{kept}.", flush=True)
         with progress_bar() as progress:
             semantic.install(source, progress)
     print(f"Installed in {semantic.model_folder()}. `urqe-gallery index` puts it to use.")

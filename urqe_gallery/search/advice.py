@@ -11,6 +11,7 @@ from urqe_gallery.search.connections import Neighbourhood
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import picture_variable, word_variable
 from urqe_gallery.search.results import Suggestion
+from urqe_gallery.search.synonyms import synonyms
 from urqe_gallery.search.tag_suggestions import TagSuggester
 from urqe_gallery.search.themes import Theme, find_themes
 
@@ -36,7 +37,7 @@ class Advice:
 
     def synonyms(self, n: int = 5) -> list[list[str]]:
         """Groups of keywords that are used so alike that they may mean the same."""
-        return connections.synonyms(self._memory, n)
+        return synonyms(self._memory, n)
 
     def around_picture(self, path: AnyPath, n: int = 14) -> Neighbourhood:
         (picture,) = self._memory.pictures.require(path)

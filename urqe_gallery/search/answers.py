@@ -108,8 +108,7 @@ class Answers:
 
     def _stacked(self, ranking: Ranking) -> tuple[Ranking, dict[int, Ranking]]:
         """The first of each set of near twins, and the rest of the set by that picture."""
-        codes = self._memory.catalogue.codes[ranking.pictures]
-        leaders = arrange.stack_leaders(codes)
+        leaders = arrange.stack_leaders(self._memory.catalogue, ranking.pictures)
         is_leader = leaders == np.arange(len(leaders))
         twins = {
             int(ranking.pictures[leader]): ranking[np.flatnonzero(leaders == leader)[1:]]

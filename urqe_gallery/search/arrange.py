@@ -3,7 +3,7 @@
 import numpy as np
 
 from urqe_gallery.search.arrays import Floats, Ids
-from urqe_gallery.search.codes import Codes
+from urqe_gallery.search.catalogue import Catalogue
 from urqe_gallery.search.evidence import MARK_NOISE
 from urqe_gallery.search.ranker import Ranker, Ranking
 
@@ -14,7 +14,9 @@ VARIED = 160
 """Variety reorders only so many of the best, so that a longer list begins like a shorter."""
 
 # The cosine of codes from which two pictures are one moment.
-_TWIN_COSINE = 0.9
+_TWIN_COSINE = 0.85
+# Their colours must also lie in the same places: about 6 Lab units apart in each of 16 cells.
+_TWIN_DISTANCE = 24.0
 # Twins score alike, so a picture is compared only with so many tiles before it.
 _TWIN_REACH = 200
 
@@ -44,11 +46,12 @@ def most_telling(ranker: Ranker, ranking: Ranking, count: int) -> Ranking:
     return ranking[np.array(picks, np.int64)]
 
 
-def stack_leaders(codes: Codes) -> Ids:
-    """For each row, the first row of which it is a near twin: most often itself."""
+def stack_leaders(catalogue: Catalogue, pictures: Ids) -> Ids:
+    """For each picture, the position of the first that it is a twin of: most often its own."""
     from urqe_gallery.search import loops
 
-    return loops.stack_leaders(codes.values, _TWIN_COSINE, _TWIN_REACH)
+    codes, palettes = catalogue["values"][pictures], catalogue["palette"][pictures]
+    return loops.stack_leaders(codes, palettes, _TWIN_COSINE, _TWIN_DISTANCE, _TWIN_REACH)
 
 
 def _covariance(ranker: Ranker, ranking: Ranking) -> Floats:

@@ -12,7 +12,7 @@ LIKELY = 0.15
 """The chance below which results are shown as less likely. It gives the best set F1."""
 
 # Log-odds by the picture's score, by the best score, and at zero; with meaning, and without.
-_FROM_LIKES = {True: (14.4, -3.8, -3.5), False: (11.9, -1.3, -4.2)}
+_FROM_LIKES = {True: (16.7, -7.3, -3.4), False: (11.8, -3.5, -4.0)}
 # Log-odds by a picture's cosine with a text, by the best cosine, and at zero.
 _FROM_TEXT = (96.5, -53.0, -2.5)
 _LEAST_BEST_COSINE = 0.07

@@ -1,7 +1,8 @@
 """A picture as a few hundred bytes, and how alike two such codes are.
 
-The content kernel seeds the co-selection matrix. For points φ it is `exp(−s·|φᵢ − φⱼ|² / 2)`,
-computed as `fadeᵢ · fadeⱼ · exp(s · φᵢ·φⱼ)`.
+The content kernel seeds the co-selection matrix. For points φ it is
+`fadeᵢ · fadeⱼ · (exp(s · φᵢ·φⱼ) − ½)`, where `fade = exp(−s·|φ|² / 2) / |φ|`: a Gaussian, less half
+of what unrelated pictures would share.
 """
 
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from urqe_gallery.search.arrays import Floats, Ids
 
-SHARPNESS = 2.5
+SHARPNESS = 1.7
+_FLOOR = 0.5
 # The scan's straight line meets the kernel at a product of 0, and at this one of good matches.
 _CLOSE = 0.5
 
@@ -30,7 +32,8 @@ class Codes:
         rounded = np.rint(points / peaks * 127)
         lengths = np.linalg.norm(points, axis=1).astype(np.float32)
         scale = lengths / np.maximum(np.linalg.norm(rounded, axis=1), 1).astype(np.float32)
-        return cls(rounded.astype(np.int8), scale, np.exp(-SHARPNESS / 2 * lengths**2))
+        fade = np.exp(-SHARPNESS / 2 * lengths**2) / np.maximum(lengths, 1e-6)
+        return cls(rounded.astype(np.int8), scale, fade)
 
     @classmethod
     def joined(cls, *parts: "Codes") -> "Codes":
@@ -59,6 +62,7 @@ class Codes:
         result = self.products(others, rows)
         result *= SHARPNESS
         np.exp(result, out=result)
+        result -= _FLOOR
         result *= self.fade[:, None]
         result *= others.fade if rows is None else others.fade[rows]
         return result
@@ -73,5 +77,5 @@ class Codes:
         faded = (mixtures * marks.fade).astype(np.float32)
         slope = float(np.expm1(SHARPNESS * _CLOSE)) / _CLOSE
         sums = Codes.of(slope * (faded @ marks.points))
-        offsets = faded.sum(axis=1)
+        offsets = (1 - _FLOOR) * faded.sum(axis=1)
         return scan(sums.values, sums.scale, offsets, self.values, self.scale, self.fade, known)

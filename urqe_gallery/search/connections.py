@@ -1,4 +1,4 @@
-"""What the network has learned, for looking at: neighbourhoods, and keywords that act alike."""
+"""What the network has learned around a picture or word, for looking at."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,15 +8,11 @@ import numpy as np
 
 from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.paths import printable
-from urqe_gallery.library.spelling import LEVEL, key_of
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import picture_variable, word_variable
 
 # Weaker links would only clutter a drawing.
 _FAINTEST_EDGE = 0.05
-_SYNONYM_COSINE = 0.8
-# A keyword used less often than this has weights too thin to compare.
-_FEWEST_USES = 5
 
 
 @dataclass(frozen=True)
@@ -52,21 +48,6 @@ def neighbourhood(memory: Memory, centre: int, count: int) -> Neighbourhood:
     return Neighbourhood([nodes[variable] for variable in variables], visible)
 
 
-def synonyms(memory: Memory, count: int) -> list[list[str]]:
-    """Groups of keywords whose weights are alike (thesis 4.2.3), the most used first in each."""
-    from urqe_gallery.urqe import propose_from_weights
-
-    rows = memory.store.database.rows("SELECT id, name FROM words WHERE NOT is_phrase")
-    names = {word_variable(word): name for word, name in rows}
-    with memory.current():
-        counts = dict(zip(names, memory.network.counts(np.array(list(names), int)), strict=True))
-        used = [variable for variable in names if counts[variable] >= _FEWEST_USES]
-        features = propose_from_weights(memory.network.model, used, _SYNONYM_COSINE) if used else []
-    groups = [sorted(each.variables, key=lambda v: -counts[v]) for each in features]
-    named = [[names[variable] for variable in group] for group in groups]
-    return [group for group in named if not _is_family(group)][:count]
-
-
 def describe(memory: Memory, variables: list[int]) -> dict[int, Node]:
     """The nodes of these variables, in order, without those of hidden pictures."""
     paths = memory.pictures.paths(each // 2 for each in variables if each % 2 == 0)
@@ -83,9 +64,3 @@ def _strengths(memory: Memory, variable: int) -> dict[int, float]:
     strengths = np.concatenate([links.to_pictures, links.to_words])
     is_positive = strengths > 0
     return dict(zip(variables[is_positive].tolist(), strengths[is_positive].tolist(), strict=True))
-
-
-def _is_family(names: list[str]) -> bool:
-    """Whether one keyword is another's ancestor, which the user has arranged on purpose."""
-    pairs = combinations(sorted(map(key_of, names)), 2)
-    return any(child.startswith(parent + LEVEL) for parent, child in pairs)

@@ -85,14 +85,20 @@ def pick_in_turn(
 
 
 @compiled
-def stack_leaders(codes: Bytes, least_cosine: float, reach: int) -> Ids:
-    """For each code, the first of the last `reach` leaders that it nearly equals, or itself."""
+def stack_leaders(
+    codes: Bytes, layouts: Bytes, least_cosine: float, most_distance: float, reach: int
+) -> Ids:
+    """For each row, the first of the last `reach` leaders that it nearly equals, or itself."""
     lengths = np.array([np.sqrt(dot(code, code)) for code in codes])
+    squares = np.array([dot(layout, layout) for layout in layouts])
     leader_of = np.arange(len(codes))
     leaders = np.zeros(len(codes), np.int64)
     count = 0
     for row in range(len(codes)):
         for leader in leaders[max(0, count - reach) : count]:
+            apart = squares[row] + squares[leader] - 2 * dot(layouts[row], layouts[leader])
+            if apart > most_distance**2:
+                continue
             if dot(codes[row], codes[leader]) > least_cosine * lengths[row] * lengths[leader]:
                 leader_of[row] = leader
                 break
@@ -108,4 +114,4 @@ def warm_up() -> None:
     products(code, one, code, one, row)
     scan(code, one, one, code, one, one, one)
     pick_in_turn(one, one, one[None], 1.0, 1)
-    stack_leaders(code, 1.0, 1)
+    stack_leaders(code, code, 1.0, 1.0, 1)

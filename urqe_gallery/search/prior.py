@@ -19,6 +19,9 @@ from urqe_gallery.search.text_match import REWORDED, named_share, related_words,
 BASE_CHANCE = 0.02
 """Above 0, so that a dislike has something to lower."""
 
+AND_FEATURES = True
+"""On, because it finds more for two keywords. `benchmarks relevance` measures both ways."""
+
 # The chance that a picture is wanted because its name, caption or keywords hold every word.
 _NAMED_CHANCE = 0.7
 # Added to the score of the pictures most often chosen with a word; others get their share.
@@ -77,8 +80,9 @@ class Prior:
         self.hints = dict.fromkeys(wishes.theme, 1.0)
         self.causes: dict[tuple[ReasonKind, str], Floats | Mask] = {}
         self.links: list[Links] = []
-        for text in wishes.texts:
-            self._want(text, is_keyword=text in wishes.wanted)
+        groups = [self._want(text, is_keyword=text in wishes.wanted) for text in wishes.texts]
+        if AND_FEATURES and len(groups) > 1:
+            self._combine(groups)
         if wishes.colour is not None:
             self._add_chance("colour", "", colour_chances(memory.catalogue, wishes.colour))
         # The mean, so that a picture must suit all that was asked for to be likely.
@@ -92,10 +96,11 @@ class Prior:
             for table in ("tags", "refusals"):
                 self.allowed[self._holders(table, words)] = False
 
-    def _want(self, text: str, is_keyword: bool) -> None:
+    def _want(self, text: str, is_keyword: bool) -> list[int]:
+        """Take in one phrase or keyword, and return the known words that mean the same."""
         memory = self._memory
         vector = self._vector(text)
-        named = _NAMED_CHANCE * named_share(memory, leaf_of(text)) ** 2
+        named = _NAMED_CHANCE * named_share(memory, text) ** 2
         self._add_chance("name", text, named)
         if vector is not None:
             chance, belief = text_chances(memory, vector)
@@ -107,12 +112,12 @@ class Prior:
         self.tier += carries
         self.causes["keyword", text] = carries
         # A keyword is the very thing meant, so only a phrase has rewordings.
-        related = related_words(memory, leaf_of(text), None if is_keyword else vector)
+        related = related_words(memory, text, None if is_keyword else vector)
         closest = sorted(related, key=related.__getitem__, reverse=True)[:_MOST_RELATED_WORDS]
         words = {word: related[word] for word in closest} | dict.fromkeys(keywords, 1.0)
-        self._recall(text, words)
+        return self._recall(text, words)
 
-    def _recall(self, text: str, words: dict[int, float]) -> None:
+    def _recall(self, text: str, words: dict[int, float]) -> list[int]:
         """Bring back what was liked and disliked with these words."""
         memory = self._memory
         catalogue = memory.catalogue
@@ -125,29 +130,49 @@ class Prior:
             pictures = links.pictures[is_clear]
             recalled[pictures] = np.maximum(recalled[pictures], closeness * shares[is_clear])
         same = [word for word, closeness in words.items() if closeness >= REWORDED]
-        verdicts = f"""
-            SELECT picture FROM marks JOIN searches ON id = search
-            WHERE finished AND search IN
-                (SELECT search FROM search_words WHERE word IN {EACH} AND wanted)
-            GROUP BY picture HAVING avg(value) {{}} {LIKED}
-        """
-        liked = memory.select(verdicts.format(">="), listed(same))
-        disliked = memory.select(verdicts.format("<"), listed(same))
-        carriers = self._holders("tags", same)
-        refused = np.setdiff1d(
-            np.concatenate([disliked, self._holders("refusals", same)]), carriers
-        )
+        liked, refused = self._verdicts([same])
         bonus = _REMEMBERED_BONUS * recalled
         bonus[refused] = _DISLIKED_BONUS
         self.bonus += bonus
         self.causes["remembered", text] = bonus
-        for pictures, value in ((refused, 0.0), (np.union1d(liked, carriers), 1.0)):
-            shown = pictures[catalogue["is_shown"][pictures]]
-            self.hints |= dict.fromkeys(catalogue.sample(shown, _HINTS_PER_WORD).tolist(), value)
+        self._hint(refused, 0.0)
+        self._hint(liked, 1.0)
+        return same
+
+    def _combine(self, groups: list[list[int]]) -> None:
+        """Let the And of several words (thesis chapter 4) stand in for each of them alone."""
+        together, _ = self._verdicts(groups)
+        if len(together):
+            self.hints = {picture: value for picture, value in self.hints.items() if not value}
+            self._hint(together, 1.0)
+
+    def _verdicts(self, groups: list[list[int]]) -> tuple[Ids, Ids]:
+        """The pictures mostly liked, and mostly disliked, in records with a word of every group."""
+        parameters = [listed(words) for words in groups]
+
+        def in_all(query: str) -> str:
+            return " INTERSECT ".join([f"{query} word IN {EACH}"] * len(groups))
+
+        marks = (
+            "SELECT picture FROM marks JOIN searches ON id = search WHERE finished AND search IN"
+            f" ({in_all('SELECT search FROM search_words WHERE wanted AND')})"
+            " GROUP BY picture HAVING avg(value)"
+        )
+        select = self._memory.select
+        tagged = in_all("SELECT picture FROM tags WHERE")
+        refused = in_all("SELECT picture FROM refusals WHERE")
+        liked = select(f"{tagged} UNION {marks} >= {LIKED}", *parameters * 2)
+        disliked = select(f"{refused} UNION {marks} < {LIKED}", *parameters * 2)
+        return liked, np.setdiff1d(disliked, liked)
+
+    def _hint(self, pictures: Ids, value: float) -> None:
+        catalogue = self._memory.catalogue
+        shown = pictures[catalogue["is_shown"][pictures]]
+        self.hints |= dict.fromkeys(catalogue.sample(shown, _HINTS_PER_WORD).tolist(), value)
 
     def _exclude(self, text: str) -> None:
         self.allowed[self._holders("tags", self._keywords(text))] = False
-        likeness = (named_share(self._memory, leaf_of(text)) > 0.999).astype(np.float32)
+        likeness = (named_share(self._memory, text) > 0.999).astype(np.float32)
         vector = self._vector(text)
         if vector is not None:
             likeness = either(likeness, text_chances(self._memory, vector)[1])

@@ -13,7 +13,7 @@ from urqe_gallery.files import atomic_write
 from urqe_gallery.library.store import Store
 
 # Raise this whenever a snapshot's arrays change in name or meaning.
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 def save(store: Store, name: str, revision: int, arrays: Mapping[str, Any]) -> None:

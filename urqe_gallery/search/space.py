@@ -20,25 +20,28 @@ class Recipe(NamedTuple):
     whitening: float
 
 
-RECIPES = {"meaning": Recipe(axes=256, whitening=0.15), "colour": Recipe(axes=160, whitening=0.25)}
+RECIPES = {"meaning": Recipe(axes=256, whitening=0.0), "colour": Recipe(axes=160, whitening=0.25)}
 MEANING_AXES = RECIPES["meaning"].axes
 CODE_SIZE = sum(recipe.axes for recipe in RECIPES.values())
-MEANING_SHARE = 0.68
+MEANING_SHARE = 0.7
 """Of the cosine of two pictures; colour has the rest, or all of it without the semantic model."""
 
-# Library sizes at which centring, and the two later steps, are at half strength.
-_HALF_CENTRED = 10
-_HALF_ADAPTED = 100
+# Library sizes at which centring and whitening are at half strength, and spreading at full.
+_HALF_CENTRED = 5
+_HALF_WHITENED = 100
+_FULLY_SPREAD = 2_000
 # Added to every variance, as a share of their sum, so that no axis of noise is blown up.
 _VARIANCE_FLOOR = 1e-4
 _NEIGHBOURS = 10
+_PICTURES_PER_NEIGHBOUR = 30
 _NEIGHBOUR_SAMPLE = 5_000
 _NEIGHBOUR_FLOOR = 0.3
-_NEIGHBOUR_WHITENING = 0.35
+_NEIGHBOUR_WHITENING = 0.5
 # Crowding is a picture's mean cosine with the nearest few of some fixed references.
 _REFERENCES = 1_024
 _CROWD_SHARE = 0.03
-_CROWD_POWER = 0.7
+_SMALLEST_CROWD = 5
+_CROWD_POWER = 0.65
 _STRETCH_RANGE = (0.7, 1.5)
 _CHUNK = 1_000
 
@@ -67,7 +70,7 @@ class Space:
         directions, _ = space._directions(sample)
         for kind, part in zip(RECIPES, np.hsplit(directions, [MEANING_AXES]), strict=True):
             rows = np.flatnonzero(part.any(axis=1))[:_NEIGHBOUR_SAMPLE]
-            if len(rows) > _NEIGHBOURS:
+            if len(rows) >= _PICTURES_PER_NEIGHBOUR:
                 whitener = _neighbour_whitener(part[rows], directions[rows])
                 arrays[f"{kind}_map"] = arrays[f"{kind}_map"] @ whitener
         if space.has_meaning:
@@ -79,6 +82,7 @@ class Space:
         ):
             references = space._directions(vectors)[0][rows[:_REFERENCES]]
             arrays[f"{name}_references"] = references
+            arrays[f"{name}_power"] = _CROWD_POWER * min(len(rows) / _FULLY_SPREAD, 1)
             arrays[f"{name}_room"] = _room(references, references).sum() / max(len(references), 1)
         return space
 
@@ -94,7 +98,7 @@ class Space:
             references = self.arrays[f"{name}_references"]
             if rows.any() and len(references):
                 crowding = self.arrays[f"{name}_room"] / _room(directions[rows], references)
-                stretch[rows] = crowding ** (_CROWD_POWER * _strength(len(references)))
+                stretch[rows] = crowding ** self.arrays[f"{name}_power"]
         stretch = stretch.clip(*_STRETCH_RANGE)
         return Codes.of(directions * stretch[:, None]), lengths / stretch / MEANING_SHARE**0.5
 
@@ -130,7 +134,7 @@ class Space:
         return projected
 
 
-def _strength(count: int, half: int = _HALF_ADAPTED) -> float:
+def _strength(count: int, half: int = _HALF_WHITENED) -> float:
     return count / (count + half)
 
 
@@ -159,11 +163,12 @@ def _principal_map(vectors: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
 def _neighbour_whitener(part: Floats, directions: Floats) -> Floats:
     """A map of `part` that evens out the differences between neighbours in `directions`."""
     part = _unit(part)
+    # One more, because each picture finds itself, at a difference of nothing.
+    count = 1 + min(_NEIGHBOURS, len(part) // _PICTURES_PER_NEIGHBOUR)
     scatter = np.zeros((part.shape[1],) * 2, np.float32)
     for start in range(0, len(part), _CHUNK):
         cosines = directions[start : start + _CHUNK] @ directions.T
-        # One more, because each picture finds itself, at a difference of nothing.
-        nearest = np.argpartition(cosines, -_NEIGHBOURS - 1)[:, -_NEIGHBOURS - 1 :]
+        nearest = np.argpartition(cosines, -count)[:, -count:]
         differences = np.concatenate(part[nearest] - part[start : start + _CHUNK, None])
         scatter += differences.T @ differences
     variances, axes = np.linalg.eigh(scatter)
@@ -180,6 +185,6 @@ def _room(directions: Floats, references: Floats) -> Floats:
         return np.ones(len(directions), np.float32)
     # A reference is not its own neighbour.
     cosines[cosines > 0.9999] = 0
-    count = max(round(_CROWD_SHARE * len(references)), 1)
+    count = min(max(int(_CROWD_SHARE * len(references)), _SMALLEST_CROWD), len(references))
     room: Floats = 1 - np.partition(cosines, -count)[:, -count:].mean(axis=1)
     return room

@@ -21,7 +21,6 @@ REWORDED = 0.7
 EVEN_Z = 3.5
 """The z-score at which a picture is as likely to suit a text as not."""
 _BEST_PRIOR = 0.9
-_PRIOR_SLOPE = 0.7
 # The spread of unrelated pictures' cosines, and how many pictures this knowledge is worth.
 _USUAL_SPREAD = 0.025
 _USUAL_WEIGHT = 20
@@ -90,7 +89,7 @@ def text_chances(memory: Memory, vector: Floats) -> tuple[Floats, Floats]:
     if len(rescored):
         cosines[rescored] = vectors @ direction
         cosines = cosines[understood]
-        prior = _BEST_PRIOR * sigmoid(_PRIOR_SLOPE * (z_scores(cosines, cosines) - EVEN_Z))
+        prior = _BEST_PRIOR * sigmoid(z_scores(cosines, cosines) - EVEN_Z)
         for row, chances in zip(result, (prior, calibration.from_cosines(cosines)), strict=True):
             # A picture that is not understood yet is unknown, not unlike.
             row[:] = np.median(chances[:_RESCORED])

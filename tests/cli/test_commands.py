@@ -1,0 +1,129 @@
+"""The command line, run as a user types it."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.pictures import save_picture
+from urqe_gallery.cli import main
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Run a command line in this process, and return what it printed."""
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["urqe-gallery", *map(str, arguments)])
+        with pytest.raises(SystemExit) as leaving:
+            main()
+        printed = capsys.readouterr()
+        assert leaving.value.code == status, printed.err
+        return printed.err if status else printed.out
+
+    return run
+
+
+def test_index_search_remember_export_and_import(run, photos, tmp_path):
+    (photos / "empty.jpg").touch()
+    printed = run("index", photos, "--color-only")
+    assert "Added 20 pictures; skipped 1" in printed
+    assert "empty.jpg" in printed
+    found = run("search", "--like", photos / "red0.jpg", "-n", 4).splitlines()
+    assert sorted(found) == [str(photos / f"red{n}.jpg") for n in range(1, 5)]
+    assert json.loads(run("status", "--json"))["searches"] == 0
+
+    run("search", "zork", "--like", photos / "blue1.jpg", "--keyword", "boats", "--remember")
+    answer = json.loads(run("search", "zork", "--json", "--variety", 0))
+    assert answer["images"][0].keys() == {"path", "score"}
+    assert answer["images"][0]["path"] == str(photos / "blue1.jpg")
+    assert answer["keywords"][0]["name"] == "boats"
+    assert "zork, boats" in run("history")
+
+    other = ["--library", tmp_path / "other"]
+    run("export", tmp_path / "model.npz")
+    run(*other, "index", photos)
+    assert "Would import 1 search" in run(*other, "import", tmp_path / "model.npz", "--preview")
+    run(*other, "import", tmp_path / "model.npz")
+    assert json.loads(run(*other, "search", "zork", "--json", "--variety", 0)) == answer
+    run(*other, "forget", "import", 1)
+    assert run(*other, "history") == ""
+    run("forget", "everything", "--yes")
+    assert run("history") == ""
+
+
+def test_keyword_commands(run, photos, tmp_path):
+    run("index", photos)
+    assert (
+        run("tag", "Pets|Rex", photos / "red0.jpg", photos / "red1.jpg") == "Tagged 2 pictures.\n"
+    )
+    run("untag", "pets|rex", photos / "red1.jpg")
+    run("keywords", "rename", "Pets", "Dogs")
+    assert run("keywords") == "1\tDogs\n1\tDogs|Rex\n"
+    assert run("keywords", "suggest", photos / "red2.jpg") == "Dogs|Rex\n"
+    assert "red" in run("keywords", "more", "Dogs|Rex", "-n", 1)
+    assert "red0" not in run("search", "--not", "dogs", "-n", 20)
+    run("keywords", "export", tmp_path / "keywords.csv")
+    run("keywords", "sidecars")
+    assert "Rex" in (photos / "red0.jpg.xmp").read_text()
+    run("copy", photos / "red0.jpg", "--to", tmp_path / "out")
+    assert b"Rex" in (tmp_path / "out/red0.jpg").read_bytes()
+    run("keywords", "delete", "dogs")
+    assert run("keywords", "of", photos / "red0.jpg") == ""
+    run("keywords", "import", tmp_path / "keywords.csv")
+    assert run("keywords", "of", photos / "red0.jpg") == "Dogs|Rex\n"
+
+
+def test_folder_commands_check_and_restore(run, photos, own_home):
+    run("index", photos)
+    run("folder", "exclude", "red*")
+    assert json.loads(run("status", "--json"))["pictures"] == 15
+    moved = photos.rename(photos.with_name("moved"))
+    assert "Offline" in run("index")
+    run("folder", "relocate", photos, moved)
+    assert f"{moved} (15 pictures)" in run("status")
+    assert "sound" in run("check")
+    (own_home / "library/library.db").write_text("ruined" * 100)
+    assert "urqe-gallery restore" in run("status", status=1)
+    run("restore")
+    assert "Forgot 20 pictures" in run("folder", "remove", moved, "--yes")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["index", "absent"],
+        ["search", "--like", "absent.jpg"],
+        ["tag", "sea", "absent.jpg"],
+        ["import", "absent.npz"],
+        ["export", "absent/model.npz"],
+        ["model", "install", "--from", "absent"],
+    ],
+)
+def test_a_mistake_gets_one_line(run, arguments):
+    (line,) = run(*arguments, status=1).splitlines()
+    assert "absent" in line
+
+
+@pytest.mark.parametrize("arguments", [["serach"], ["search", "--variety", "3"], ["--library"]])
+def test_wrong_usage_exits_with_2(run, arguments):
+    assert "Error" in run(*arguments, status=2)
+
+
+def test_no_command_opens_the_window(run, monkeypatch, photos, tmp_path):
+    opened = []
+    monkeypatch.setattr("urqe_gallery.gui.run", lambda *arguments: opened.append(arguments) or 0)
+    run()
+    run("--library", tmp_path, photos)
+    assert opened == [(None, None), (tmp_path, photos)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems keep file names as text")
+def test_a_name_that_is_not_utf8_comes_out_whole(run, tmp_path):
+    path = save_picture(tmp_path / "odd" / os.fsdecode(b"caf\xe9.jpg"))
+    run("index", path.parent)
+    command = [sys.executable, "-m", "urqe_gallery", "search"]
+    assert subprocess.check_output(command) == os.fsencode(path) + b"\n"
+    assert json.loads(run("search", "--json"))["images"][0]["path"] == str(path)
