@@ -1,8 +1,10 @@
 """A library's keywords out to sidecars, copies and CSV, and back in."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -110,6 +112,18 @@ def test_csv_rows_match_by_the_end_of_a_path_or_are_reported(gallery, folder, tm
     ]
     assert gallery.keywords_of(folder / "b" / "1.jpg") == {"beside", "ending"}
     assert gallery.keywords_of(folder / "b" / "2.gif") == {"name"}
+
+
+def test_csv_is_read_in_an_ascii_locale(stocked, tmp_path):
+    (tmp_path / "in.csv").write_text("path,keyword\ncafé.jpg,a\nred0.jpg,été\n", "utf-8")
+    script = (
+        "import sys, urqe_gallery\n"
+        "urqe_gallery.Gallery.open(sys.argv[1]).exchange.import_csv(sys.argv[2])"
+    )
+    plain = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-c", script, stocked.directory, tmp_path / "in.csv"]
+    subprocess.run(command, env=plain, check=True)
+    assert counts(stocked) == {"été": 1}
 
 
 def test_a_bad_csv_changes_nothing(stocked, tmp_path):

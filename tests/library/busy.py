@@ -8,10 +8,16 @@ from pathlib import Path
 
 from tests.pictures import save_picture
 from urqe_gallery import Gallery
+from urqe_gallery.library.scan import READING
 
 
 def acknowledge(*facts):
     print(json.dumps(facts), flush=True)
+
+
+def announce(stage, done, total):
+    if stage == READING and done == total:
+        acknowledge("read")
 
 
 def work(library, folder, name, rounds=None):
@@ -23,7 +29,7 @@ def work(library, folder, name, rounds=None):
             if number % 20 == 10:
                 added = [save_picture(folder / f"{label} {n}.png", "blue", label + n) for n in "ab"]
                 acknowledge("indexing")
-                gallery.index(folder, colour_only=True)
+                gallery.index(folder, colour_only=True, progress=announce)
                 acknowledge("indexed", [path.name for path in added])
                 gallery.tidy()
             pictures = chance.sample(sorted(folder.glob("*.jpg")), 3)

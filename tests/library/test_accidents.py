@@ -19,6 +19,9 @@ from urqe_gallery import Gallery
 from urqe_gallery.errors import StorageError
 
 KILLS = int(os.environ.get("URQE_GALLERY_TEST_KILLS", "4"))
+# A kill comes within so many seconds of such a step: while marking and tagging, while files are
+# being read, while they are being stored, and during the backup and snapshots that follow.
+MOMENTS = [('"finished"', 0.05), ('"indexing"', 0.5), ('"read"', 0.02), ('"indexed"', 0.05)]
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -51,8 +54,7 @@ def test_killed_at_any_moment(tmp_path, photos):
         gallery.index(photos)
     for number in range(KILLS):
         with start(library, photos, f"run {number}") as process:
-            # Odd runs die while marking and tagging, and even ones in or after indexing.
-            cue, longest = ("finished", 0.05) if number % 2 else ("indexing", 1.5)
+            cue, longest = MOMENTS[number % len(MOMENTS)]
             lines = [process.stdout.readline()]
             while cue not in lines[-1]:
                 assert lines[-1], "the process ended by itself"

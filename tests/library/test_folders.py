@@ -1,10 +1,10 @@
 """Adding, unplugging, relocating, excluding, removing and watching folders."""
 
 import os
-import queue
 import shutil
 import sys
 import threading
+import time
 
 import pytest
 
@@ -171,29 +171,34 @@ def test_the_samples_leave_whole_when_a_folder_is_added(tmp_path, monkeypatch):
     assert b"Practice" not in (tmp_path / "library" / "library.db").read_bytes()
 
 
-def test_watching_reports_changes_and_drives(gallery, drive, tmp_path):
-    stop, reports = threading.Event(), queue.Queue()
-    watcher = threading.Thread(target=lambda: [reports.put(each) for each in gallery.watch(stop)])
+def test_watching_follows_changes_and_drives(gallery, drive, tmp_path):
+    def follow():
+        for folders in gallery.watch(stop):
+            for folder in folders:
+                gallery.index(folder)
 
-    def after(change):
-        """Repeat a change until it is reported, since the watch takes a moment to start."""
-        for _ in range(30):
-            change()
-            try:
-                return reports.get(timeout=1)
-            except queue.Empty:
-                continue
-        return None
+    def comes_true(condition, nudge=lambda: None):
+        for _ in range(100):
+            nudge()
+            time.sleep(0.6)
+            if condition():
+                return True
+        return False
 
+    stop = threading.Event()
+    watcher = threading.Thread(target=follow)
     watcher.start()
     try:
-        assert after(lambda: save_picture(drive / "trip" / "new.jpg")) == [drive]
+        # Nudged, since the watch takes a moment to start.
+        (drive / "trip" / "b.jpg").unlink()
+        assert comes_true(lambda: len(shown(gallery)) == 1, (drive / "trip" / "notes.txt").touch)
         if sys.platform == "linux":
-            assert after((drive / os.fsdecode(b"caf\xe9.jpg")).touch) == [drive]
+            odd = save_picture(drive / os.fsdecode(b"caf\xe9.jpg"), "green")
+            assert comes_true(lambda: odd in shown(gallery))
         drive.rename(tmp_path / "away")
-        assert after(lambda: None) == [drive]
+        assert comes_true(lambda: gallery.status().offline)
         (tmp_path / "away").rename(drive)
-        assert after(lambda: None) == [drive]
+        assert comes_true(lambda: not gallery.status().offline)
     finally:
         stop.set()
         watcher.join()

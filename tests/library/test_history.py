@@ -82,6 +82,11 @@ def test_a_search_left_open_is_a_draft_that_teaches_nothing(library, album):
         assert gallery.history.drafts() == []
 
 
+def test_a_draft_of_only_a_pasted_picture_is_offered(stocked):
+    stocked.search().like_image(draw_picture("green", 9))
+    assert [(draft.liked, draft.disliked) for draft in stocked.history.drafts()] == [(1, 0)]
+
+
 def test_forgetting_everything_keeps_keywords_and_leaves_no_trace(either, album, photos):
     def files_with_traces():
         files = filter(lambda path: path.is_file(), either.directory.rglob("*"))

@@ -25,6 +25,9 @@ SUFFIXES = ["JPG", "Png", "webp", "gif", "bmp", "tif", "heic", "avif", "jxl"]
 FAULTY_DECODER = """
 import os, time
 from PIL import Image
+from urqe_gallery.content.look import look_vectors
+
+look_vectors(Image.new("RGB", (64, 64)))  # Slow imports must not use up the short patience.
 
 def faulty(stream, *arguments, real=Image.open, **options):
     name = os.path.basename(str(getattr(stream, "name", "")))
@@ -161,7 +164,7 @@ def test_a_decoder_that_crashes_or_hangs_costs_only_its_file(gallery, tmp_path, 
     hooks.mkdir()
     (hooks / "sitecustomize.py").write_text(FAULTY_DECODER)
     monkeypatch.syspath_prepend(hooks)
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 6.0)
+    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 4.0)
     for colour in COLOURS:
         save_picture(folder / f"{colour}.png", colour)
     save_picture(folder / "crash.png", seed=1)

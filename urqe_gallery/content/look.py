@@ -48,7 +48,7 @@ def look_alike(first: Image.Image, second: Image.Image) -> bool:
 
 
 def _tint(image: Image.Image) -> NDArray[np.float64]:
-    mean = np.array(ImageStat.Stat(image).mean)
+    mean: NDArray[np.float64] = np.array(ImageStat.Stat(image).mean)
     return mean - float(mean.mean())
 
 

@@ -149,7 +149,9 @@ class _Matcher:
         self._beside = beside
         self._by_ending: dict[int, dict[Levels, set[int]]] = {}
 
-    def match(self, typed: str) -> int:
+    def match(self, cell: str) -> int:
+        # As the system spells it, which in an ASCII locale differs.
+        typed = os.fsdecode(cell.encode(errors="surrogateescape"))
         if picture := Pictures(self._store).find(self._beside / os.path.expanduser(typed)):
             return picture
         parts = _parts(typed)

@@ -114,7 +114,10 @@ class History:
         return change
 
     def _select(self, condition: str, *parameters: object) -> list[PastSearch]:
-        marked = "SELECT count(*) FROM marks WHERE search = searches.id AND value"
+        marked = (
+            "SELECT count(*) FROM (SELECT value FROM marks WHERE search = searches.id"
+            " UNION ALL SELECT value FROM examples WHERE search = searches.id) WHERE value"
+        )
         query = f"""
             SELECT id, name, text, ({marked} >= {LIKED}), ({marked} < {LIKED}), finished, import,
                 (SELECT path FROM marks JOIN pictures ON pictures.id = picture

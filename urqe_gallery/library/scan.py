@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, filterfalse
 from operator import itemgetter
 from pathlib import Path
 
@@ -26,7 +27,7 @@ _BATCH_SECONDS = 0.5
 _MOST_WORKERS = 8
 _FILES_PER_WORKER = 4
 # Edited files are compared with their former selves, so few are entered in one transaction.
-_EDITS_AT_ONCE = 100
+_EDITS_AT_ONCE = 20
 
 
 @dataclass
@@ -56,7 +57,8 @@ def scan(
         walker = registry.walker(start)
         listing = walker.walk(start, lambda count: progress(LOOKING, count, 0))
         _reconcile(store, start, known, listing, report)
-        for path, stamp in sorted(listing.stamps.items() - known.items()):
+        unread = [each for each in listing.stamps.items() if known.get(each[0]) != each[1]]
+        for path, stamp in sorted(unread):
             sidecars = [os.fsdecode(each) for each in listing.sidecars.get(path, ())]
             request = {"path": os.fsdecode(path), "stamp": stamp, "sidecars": sidecars}
             (changed if path in known else new)[path] = request
@@ -118,8 +120,8 @@ def _reconcile(
     # A folder inside this one that the library holds separately has a scan of its own.
     separate = tuple(as_prefix(root) for root in roots if root.startswith(as_prefix(start)))
 
-    states = dict.fromkeys(away.keys() & listing.stamps.keys(), "present")
-    for path in (known.keys() | listing.in_cloud) - listing.stamps.keys():
+    states = dict.fromkeys(filter(listing.stamps.__contains__, away), "present")
+    for path in filterfalse(listing.stamps.__contains__, chain(known, listing.in_cloud)):
         if path in listing.in_cloud:
             states[path] = "cloud"
         elif not path.startswith(separate):
