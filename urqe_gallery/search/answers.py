@@ -2,9 +2,11 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 import numpy as np
 
+from urqe_gallery import limits
 from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.query import Query
 from urqe_gallery.library.spelling import leaf_of
@@ -22,6 +24,9 @@ from urqe_gallery.urqe import serendipity
 # Rediscovery and questions choose among so many of the best.
 _REDISCOVERED = 500
 _QUESTIONED = 200
+
+# A long search would otherwise spend a millisecond of each click making the same tuples again.
+_mark_of = lru_cache(limits.MARKS_IN_SEARCH)(Mark)
 
 
 class Answers:
@@ -98,7 +103,7 @@ class Answers:
                 self._ranker = Ranker(memory, Prior(memory, wishes))
                 self._made_from = sources
             values = {Mark(None, outside=path): each.value for path, each in query.examples.items()}
-            values |= {Mark(picture): value for picture, value in query.marks.items()}
+            values.update(zip(map(_mark_of, query.marks), query.marks.values(), strict=True))
             outside: dict[Hashable, Codes] = {
                 path: memory.catalogue.encode_outsider(self._vectors[example.png])
                 for path, example in query.examples.items()

@@ -11,8 +11,8 @@ from urqe_gallery.library.pictures import Pictures
 from urqe_gallery.library.store import Store
 from urqe_gallery.search import snapshots
 from urqe_gallery.search.arrays import Floats, Ids, grown
-from urqe_gallery.search.codes import Codes
-from urqe_gallery.search.space import CODE_SIZE, Space, Vectors
+from urqe_gallery.search.codes import CODE_SIZE, Codes
+from urqe_gallery.search.space import Space, Vectors
 
 # Enough pictures to settle a few hundred axes.
 SPACE_SAMPLE = 10_000
@@ -89,12 +89,14 @@ class Catalogue:
             while rows := changes.fetchmany(_CHUNK):
                 changed.append(self._take_facts(rows))
         if changed:
-            pictures = np.sort(np.concatenate(changed))
+            pictures = np.concatenate(changed)
             is_cheap = self.size <= _FITTED_AT_ONCE and self.drift() > 0
             if is_cheap or not self.space.arrays:
                 self._fit()
                 pictures = np.arange(self.size)
-            self._encode(pictures[self["is_shown"][pictures]])
+            shown = pictures[self["is_shown"][pictures]]
+            # In the order of content, so that equal libraries round alike to the last bit.
+            self._encode(self.sample(shown, len(shown)))
             self.version = object()
         self.revision = revision
 

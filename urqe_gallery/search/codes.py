@@ -5,17 +5,29 @@ The content kernel seeds the co-selection matrix. For points φ it is
 of what unrelated pictures would share.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from urqe_gallery.library.workers import usable_cores
 from urqe_gallery.search.arrays import Floats, Ids
+
+MEANING_AXES = 256
+COLOUR_AXES = 160
+CODE_SIZE = MEANING_AXES + COLOUR_AXES
 
 SHARPNESS = 1.7
 _FLOOR = 0.5
 # The scan's straight line meets the kernel at a product of 0, and at this one of good matches.
 _CLOSE = 0.5
+# Fewer rows are not worth waking a thread for, and past four threads memory is the limit.
+_ROWS_PER_THREAD = 40_000
+_MOST_THREADS = 4
+_HELPERS = ThreadPoolExecutor(_MOST_THREADS - 1, "scan")
 
 
 @dataclass(frozen=True)
@@ -55,7 +67,7 @@ class Codes:
         from urqe_gallery.search.loops import products
 
         rows = np.arange(len(others)) if rows is None else rows
-        return products(self.values, self.scale, others.values, others.scale, rows)
+        return products(self.values.astype(np.int16), self.scale, others.values, others.scale, rows)
 
     def kernel(self, others: "Codes", rows: Ids | None = None) -> Floats:
         """Like `products`, but the content kernel."""
@@ -78,4 +90,13 @@ class Codes:
         slope = float(np.expm1(SHARPNESS * _CLOSE)) / _CLOSE
         sums = Codes.of(slope * (faded @ marks.points))
         offsets = (1 - _FLOOR) * faded.sum(axis=1)
-        return scan(sums.values, sums.scale, offsets, self.values, self.scale, self.fade, known)
+        queries = (sums.values.astype(np.int16), sums.scale, offsets)
+        result = np.empty((len(mixtures), len(self)), np.float32)
+        scan_rows = partial(scan, *queries, self.values, self.scale, self.fade, known, result)
+        shares = min(usable_cores(), _MOST_THREADS, len(self) // _ROWS_PER_THREAD + 1)
+        own, *others = pairwise(len(self) * share // shares for share in range(shares + 1))
+        helping = [_HELPERS.submit(scan_rows, *rows) for rows in others]
+        scan_rows(*own)
+        for helper in helping:
+            helper.result()
+        return result

@@ -44,7 +44,7 @@ def _from_marks(memory: Memory, ranker: Ranker, picture: int) -> Iterator[Reason
     evidence = ranker.evidence
     content = evidence.codes.kernel(memory.catalogue.codes, np.array([picture]))[:, 0]
     by_look = ranker.weights * content
-    by_history = ranker.weights * evidence.history_of(picture)
+    by_history = ranker.weights * evidence.history_of(np.array([picture]))[:, 0]
     is_hint = np.array([mark.noise == HINT_NOISE for mark in evidence.marks], bool)
     yield Reason(
         "look", "Resembles the pictures that stand for this search", by_look[is_hint].sum()

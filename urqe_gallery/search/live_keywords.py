@@ -8,6 +8,7 @@ from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.history import LIKED
 from urqe_gallery.library.spelling import key_of, leaf_of, tokens
 from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.network import NO_LINKS
 from urqe_gallery.search.prior import Wishes
 from urqe_gallery.search.ranker import Ranker
 from urqe_gallery.search.results import Suggestion
@@ -27,11 +28,12 @@ def live_keywords(memory: Memory, ranker: Ranker, wishes: Wishes, count: int) ->
     database = memory.store.database
     evidence = ranker.evidence
     likes = np.flatnonzero(ranker.targets >= LIKED)[-_LATEST_LIKES:]
-    scores: defaultdict[int, float] = defaultdict(float)
     sources = [evidence.links[row] for row in likes] + ranker.prior.links
-    for links in sources:
-        for word, strength in zip(links.words.tolist(), links.to_words.tolist(), strict=True):
-            scores[word] += strength / len(sources)
+    linked = np.concatenate([NO_LINKS.words, *(links.words for links in sources)])
+    strengths = np.concatenate([NO_LINKS.to_words, *(links.to_words for links in sources)])
+    words, positions = np.unique(linked, return_inverse=True)
+    means = np.bincount(positions, strengths) / max(len(sources), 1)
+    scores = defaultdict(float, zip(words.tolist(), means.tolist(), strict=True))
     top = ranker.ranking(_VOTERS)[:_VOTERS].pictures.tolist()
     voters = dict.fromkeys(evidence.pictures[likes].tolist(), 1.0)
     voters |= {picture: _VOTE_SHARE / (1 + rank / 3) for rank, picture in enumerate(top)}

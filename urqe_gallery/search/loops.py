@@ -3,51 +3,83 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from urqe_gallery.content.look import PALETTE_SIZE
 from urqe_gallery.jit import compiled
 from urqe_gallery.search.arrays import Floats, Ids
+from urqe_gallery.search.codes import CODE_SIZE
 
 Bytes = NDArray[np.int8]
+# Queries come widened, which saves the loop from doing it for every picture.
+Shorts = NDArray[np.int16]
 
 
 @compiled
-def dot(first: Bytes, second: Bytes) -> np.float32:
+def dot(first: Bytes, second: Bytes | Shorts, size: int) -> np.float32:
     # Held to 32 bits at each step, so that the compiler uses the CPU's byte instructions.
     total = np.int32(0)
-    for i in range(len(first)):
+    for i in range(size):
         total = np.int32(total + np.int32(first[i]) * np.int32(second[i]))
     return np.float32(total)
 
 
 @compiled
-def products(queries: Bytes, query_scale: Floats, codes: Bytes, scale: Floats, rows: Ids) -> Floats:
+def products(
+    queries: Shorts, query_scale: Floats, codes: Bytes, scale: Floats, rows: Ids
+) -> Floats:
     result = np.empty((len(queries), len(rows)), np.float32)
     for position, row in enumerate(rows):
         code = codes[row]
         for query in range(len(queries)):
-            result[query, position] = dot(code, queries[query]) * scale[row] * query_scale[query]
+            result[query, position] = (
+                dot(code, queries[query], CODE_SIZE) * scale[row] * query_scale[query]
+            )
     return result
 
 
 @compiled
 def scan(
-    queries: Bytes,
+    queries: Shorts,
     query_scale: Floats,
     offsets: Floats,
     codes: Bytes,
     scale: Floats,
     fade: Floats,
     known: Floats,
-) -> Floats:
-    """One pass over the codes, for all queries. A picture known to be -inf is not read."""
-    result = np.empty((len(queries), len(codes)), np.float32)
-    for row in range(len(codes)):
+    result: Floats,
+    start: int,
+    stop: int,
+) -> None:
+    """One pass over some rows of the codes, for all queries. A picture known to be -inf is not read."""
+    for row in range(start, stop):
         code = codes[row]
         for query in range(len(queries)):
             score = known[row]
             if score > -np.inf:
-                product = dot(code, queries[query]) * scale[row] * query_scale[query]
+                product = dot(code, queries[query], CODE_SIZE) * scale[row] * query_scale[query]
                 score += fade[row] * (offsets[query] + product)
             result[query, row] = score
+
+
+@compiled
+def add_links(starts: Ids, targets: Ids, strengths: Floats, weights: Floats, out: Floats) -> None:
+    """Add each mark's links, times its weight, to the entries of their pictures."""
+    for mark, weight in enumerate(weights):
+        for link in range(starts[mark], starts[mark + 1]):
+            out[targets[link]] += weight * strengths[link]
+
+
+@compiled
+def links_to(starts: Ids, targets: Ids, strengths: Floats, pictures: Ids) -> Floats:
+    """Marks × pictures of the links' strengths. Each mark's targets are in ascending order."""
+    result = np.zeros((len(starts) - 1, len(pictures)))
+    for mark in range(len(starts) - 1):
+        for column, picture in enumerate(pictures):
+            low, high = starts[mark], starts[mark + 1]
+            while low < high:
+                middle = (low + high) // 2
+                low, high = (middle + 1, high) if targets[middle] < picture else (low, middle)
+            if low < starts[mark + 1] and targets[low] == picture:
+                result[mark, column] = strengths[low]
     return result
 
 
@@ -89,17 +121,24 @@ def stack_leaders(
     codes: Bytes, layouts: Bytes, least_cosine: float, most_distance: float, reach: int
 ) -> Ids:
     """For each row, the first of the last `reach` leaders that it nearly equals, or itself."""
-    lengths = np.array([np.sqrt(dot(code, code)) for code in codes])
-    squares = np.array([dot(layout, layout) for layout in layouts])
+    lengths = np.array([np.sqrt(dot(code, code, CODE_SIZE)) for code in codes])
+    squares = np.array([dot(layout, layout, PALETTE_SIZE) for layout in layouts])
     leader_of = np.arange(len(codes))
     leaders = np.zeros(len(codes), np.int64)
     count = 0
     for row in range(len(codes)):
         for leader in leaders[max(0, count - reach) : count]:
-            apart = squares[row] + squares[leader] - 2 * dot(layouts[row], layouts[leader])
+            apart = (
+                squares[row]
+                + squares[leader]
+                - 2 * dot(layouts[row], layouts[leader], PALETTE_SIZE)
+            )
             if apart > most_distance**2:
                 continue
-            if dot(codes[row], codes[leader]) > least_cosine * lengths[row] * lengths[leader]:
+            if (
+                dot(codes[row], codes[leader], CODE_SIZE)
+                > least_cosine * lengths[row] * lengths[leader]
+            ):
                 leader_of[row] = leader
                 break
         if leader_of[row] == row:
@@ -110,8 +149,11 @@ def stack_leaders(
 
 def warm_up() -> None:
     """Compile every loop, or load it from the cache, for the types that searches use."""
-    code, one, row = np.ones((1, 1), np.int8), np.ones(1, np.float32), np.zeros(1, np.int64)
-    products(code, one, code, one, row)
-    scan(code, one, one, code, one, one, one)
+    code, query = np.ones((1, CODE_SIZE), np.int8), np.ones((1, CODE_SIZE), np.int16)
+    one, row = np.ones(1, np.float32), np.zeros(1, np.int64)
+    products(query, one, code, one, row)
+    scan(query, one, one, code, one, one, one, one[None], 0, 1)
+    add_links(np.zeros(2, np.int64), row, one, one, one)
+    links_to(row, row, one, row)
     pick_in_turn(one, one, one[None], 1.0, 1)
     stack_leaders(code, code, 1.0, 1.0, 1)

@@ -22,6 +22,9 @@ Id = TypeVar("Id", int, Ids)
 CONFIDENCE = 3.0
 """The engine's r: a pair chosen together once predicts a quarter."""
 
+# Rows of weights that one round of a push may read: a fraction of a millisecond.
+_PUSH_BUDGET = 800
+
 _MEMBERS = f"""
     SELECT 2 * search, 2 * picture FROM marks JOIN searches ON id = search
     WHERE search IN (SELECT value FROM json_each(?1)) AND finished AND value >= {LIKED}
@@ -103,7 +106,7 @@ class Network:
         count = float(known[variable]) if variable < len(known) else 0.0
         if not count:
             return NO_LINKS
-        reached, values = self.model.spread(variable)
+        reached, values = self.model.spread(variable, budget=_PUSH_BUDGET)
         strengths = values * (count + CONFIDENCE) / np.sqrt((known[reached] + 1.0) * (count + 1))
         is_word = reached % 2 == 1
         ids = reached.astype(np.int64) // 2

@@ -37,7 +37,8 @@ class Pool:
         first = len(self.pictures)
         self.pictures = np.concatenate([self.pictures, newcomers])
         self._kernel = grown(self._kernel, self._marks, len(self.pictures))
-        self.kernel[:, first:] = marks.kernel(self._library, newcomers)
+        if len(marks):
+            self.kernel[:, first:] = marks.kernel(self._library, newcomers)
 
     def keep(self, columns: Ids) -> None:
         kept = self.kernel.take(columns, axis=1)

@@ -16,7 +16,7 @@ from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.pool import Pool
 from urqe_gallery.search.prior import BASE_CHANCE, Prior
 
-SHORTLIST = 1_500
+SHORTLIST = 1_000
 """Candidates taken from each scan. Raised to the library's size, it gives the exact model."""
 
 # Candidates taken around each new like, where the kernel is steeper than the scan can see.
@@ -96,14 +96,15 @@ class Ranker:
     def ranking(self, depth: int) -> Ranking:
         """At least the best `depth` pictures, if there are so many."""
         if self._ranking is None or depth > self._depth:
-            self._depth = max(depth, SHORTLIST // 3)
-            self._ranking = self._rank(3 * self._depth)
+            self._depth = max(depth, SHORTLIST // 2)
+            self._ranking = self._rank(2 * self._depth)
         return self._ranking
 
     def _rank(self, count: int) -> Ranking:
         catalogue, evidence, pool = self.catalogue, self.evidence, self.pool
         known = self._base.copy()
-        evidence.history(self.weights, known)
+        if evidence.marks:
+            evidence.add_history(self.weights, known)
         known[[mark.picture for mark in self._values if mark.picture]] = -np.inf
         pool.admit(self._candidates(known, count), evidence.codes)
         keys = known[pool.pictures] + self.weights.astype(np.float32) @ pool.kernel

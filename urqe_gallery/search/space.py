@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from urqe_gallery.search.arrays import Floats, Mask
-from urqe_gallery.search.codes import Codes
+from urqe_gallery.search.codes import CODE_SIZE, COLOUR_AXES, MEANING_AXES, Codes
 
 
 class Recipe(NamedTuple):
@@ -20,9 +20,7 @@ class Recipe(NamedTuple):
     whitening: float
 
 
-RECIPES = {"meaning": Recipe(axes=256, whitening=0.0), "colour": Recipe(axes=160, whitening=0.25)}
-MEANING_AXES = RECIPES["meaning"].axes
-CODE_SIZE = sum(recipe.axes for recipe in RECIPES.values())
+RECIPES = {"meaning": Recipe(MEANING_AXES, 0.0), "colour": Recipe(COLOUR_AXES, 0.25)}
 MEANING_SHARE = 0.7
 """Of the cosine of two pictures; colour has the rest, or all of it without the semantic model."""
 

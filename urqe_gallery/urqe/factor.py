@@ -65,7 +65,7 @@ class Factor:
     def settle(self, limit: int | None = None) -> None:
         self._refresh(np.flatnonzero(self.stale)[:limit])
 
-    def spread(self, variable: int, threshold: float) -> tuple[Integers, Floats]:
+    def spread(self, variable: int, threshold: float, budget: int) -> tuple[Integers, Floats]:
         """Clamp one variable to 1 and push; the variables reached, in order, and their values."""
         records = self.records
         source = records.node(variable)
@@ -80,7 +80,7 @@ class Factor:
         members = records.members
         state = (scratch.states, scratch.reached, scratch.values)
         network = (self.nodes, self.entries, self.diagonal, self.readers.spans, self.readers.items)
-        limits = (WEAKEST_WEIGHT, threshold, REPORTED_SHARE * threshold)
+        limits = (WEAKEST_WEIGHT, threshold, REPORTED_SHARE * threshold, budget)
         count = direct_column(source, members.spans, members.items, slots, self.ridge, *state)
         arguments = (*network, *limits, *state, *scratch.workings)
         count = push(count, *arguments)

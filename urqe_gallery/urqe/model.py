@@ -6,6 +6,7 @@ on first use, which a search in the gallery never comes to.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -207,13 +208,16 @@ class Model:
         known = familiarity.predict(dict.fromkeys(evidence, 1.0), "ipm")
         return serendipity(self.predict(evidence, "ipm"), known)
 
-    def spread(self, variable: int, threshold: float = 0.01) -> tuple[Integers, Floats]:
+    def spread(
+        self, variable: int, threshold: float = 0.01, budget: int = sys.maxsize
+    ) -> tuple[Integers, Floats]:
         """Clamp one variable of a growing model to 1, and run the thresholded push (3.2.6).
 
         Returns the other variables reached, in ascending order, and their values. Those that share
-        a record with it get the IPM's exact value; the push carries on from them.
+        a record with it get the IPM's exact value; the push carries on from them. The threshold
+        doubles whenever a round would read more than `budget` rows of weights.
         """
-        return self._require_growing().spread(variable, _threshold(threshold))
+        return self._require_growing().spread(variable, _threshold(threshold), budget)
 
     # Looking inside
 

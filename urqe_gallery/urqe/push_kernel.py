@@ -37,6 +37,29 @@ def direct_column(
 
 
 @compiled
+def _still_due(
+    sending: int,
+    senders: Integers,
+    threshold: float,
+    changes: Floats,
+    states: Integers,
+    residuals: Floats,
+) -> tuple[int, float]:
+    """Keep the senders whose change exceeds a raised threshold; return their number and slope."""
+    kept = 0
+    slope = 0.0
+    for index in range(sending):
+        node = senders[index]
+        if abs(changes[node]) > threshold:
+            senders[kept] = node
+            kept += 1
+            slope += (states[node] == FREE) * changes[node] * residuals[node]
+        else:
+            changes[node] = 0.0
+    return kept, slope
+
+
+@compiled
 def push(
     count: int,
     nodes: Integers,
@@ -47,6 +70,7 @@ def push(
     weakest: float,
     threshold: float,
     floor: float,
+    budget: int,
     states: Integers,
     reached: Integers,
     values: Floats,
@@ -61,7 +85,8 @@ def push(
 
     A free node is owed `residual / diagonal`, and sends that when it exceeds the threshold. All
     that are due send together, with the σ that lowers yᵀQy most. So the rounds come to an end,
-    and the answer does not depend on how the nodes are numbered.
+    and the answer does not depend on how the nodes are numbered. A round that would read more than
+    `budget` rows is tried again at twice the threshold.
 
     Returns how many nodes are held or come to `floor`; they are left first in `reached`, with
     their answers in `values`. All else is left zero for the next call.
@@ -84,6 +109,15 @@ def push(
                 rows[row_count] = row
                 row_count += 1 - listed[row]
                 listed[row] = 1
+            if row_count > budget:
+                break
+
+        if row_count > budget:
+            for index in range(row_count):
+                listed[rows[index]] = 0
+            threshold *= 2
+            sending, slope = _still_due(sending, senders, threshold, changes, states, residuals)
+            continue
 
         curvature = 0.0
         for index in range(row_count):
