@@ -54,7 +54,7 @@ def rankings(gallery, first, rename=str):
 
 
 def nearly(expected):
-    return [pytest.approx(each, abs=2e-3) for each in expected]
+    return [pytest.approx(each, abs=1e-6) for each in expected]
 
 
 def arrays_of(file):
