@@ -1,0 +1,148 @@
+"""Models and keywords, out to files and in from them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from urqe_gallery.exchange.keyword_transfer import CsvReport, FileReport
+from urqe_gallery.exchange.model_export import ExportContents
+from urqe_gallery.exchange.model_import import ImportReport
+from urqe_gallery.gui.commands.folders import show_problems
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.dialogs.files import choose_file, choose_new_file
+from urqe_gallery.gui.dialogs.model_export import ExportSheet
+from urqe_gallery.gui.dialogs.sheet import Sheet, report
+from urqe_gallery.gui.look.wording import counted, name_of
+from urqe_gallery.gui.state.messages import Offers
+from urqe_gallery.progress import Progress
+
+T = TypeVar("T")
+_Writer = Callable[[Path, list[str], Progress], object]
+
+_NETWORK_FORMATS = {".graphml": "GraphML", ".csv": "List of links"}
+
+
+def export_model(context: Context) -> None:
+    caveat = "It holds no thumbnails, folder names or locations."
+    write = context.gallery.export_model
+    _export(context, "Export what was learned", caveat, "Learned model", "learned.npz", write)
+
+
+def export_network(context: Context, suffix: str) -> None:
+    def write(file: Path, leave_out: list[str], _: Progress) -> None:
+        context.gallery.exchange.export_graph(file, leave_out)
+
+    caveat = "It is for programs that draw networks, and cannot be imported again."
+    kind = _NETWORK_FORMATS[suffix]
+    _export(context, "Export the network", caveat, kind, f"network{suffix}", write)
+
+
+def import_model(context: Context) -> None:
+    def imported(file: Path, found: ImportReport) -> None:
+        if found.change:
+            context.space.record(
+                f"Import “{name_of(file)}”", found.change, f"Imported {_news(found)}"
+            )
+
+    def ask(file: Path, found: ImportReport) -> None:
+        title = f"Import “{name_of(file)}”"
+        text = f"Of its {counted(found.pictures)}, {found.matched:,} are in this library."
+        if not found.searches and not found.tags:
+            report(context.window, title, f"{text} It holds nothing new.", (), ())
+            return
+        if found.matched < found.pictures:
+            text += " What it knows of the others is kept until they arrive."
+        sheet = Sheet(context.window, title, f"{text}\n\nImporting adds {_news(found)}.")
+        work = partial(context.gallery.import_model, file)
+        sheet.add_action(
+            "Import", lambda: _run(context, "Importing", work, partial(imported, file))
+        )
+        sheet.add_close()
+        sheet.present()
+
+    def preview(file: Path) -> None:
+        exchange = context.gallery.exchange
+        _run(context, "Reading", lambda _: exchange.preview_import(file), partial(ask, file))
+
+    choose_file(context, "Import what was learned", "Learned model (*.npz)", preview)
+
+
+def export_csv(context: Context) -> None:
+    def export(file: Path) -> None:
+        def done(count: int) -> None:
+            context.space.say(f"Wrote the keywords of {counted(count)} to “{name_of(file)}”")
+
+        _run(context, "Exporting", lambda _: context.gallery.exchange.export_csv(file), done)
+
+    choose_new_file(context, "Export keywords", "Spreadsheet", "keywords.csv", export)
+
+
+def import_csv(context: Context) -> None:
+    def done(found: CsvReport) -> None:
+        outcome = f"Added {counted(found.change.count, 'keyword')}"
+        context.space.record("Import keywords", found.change, outcome)
+        if found.unmatched:
+            title = f"{counted(len(found.unmatched), 'line')} could not be used"
+            rows = [(str(line), reason) for line, reason in found.unmatched]
+            report(context.window, title, f"{outcome} from the rest.", ("Line", "Reason"), rows)
+
+    def read(file: Path) -> None:
+        _run(context, "Importing", lambda _: context.gallery.exchange.import_csv(file), done)
+
+    choose_file(context, "Import keywords", "Spreadsheet (*.csv *.tsv *.txt)", read)
+
+
+def ask_write_sidecars(context: Context, paths: Sequence[Path] | None = None) -> None:
+    def done(found: FileReport) -> None:
+        tell_files(context, f"Wrote {counted(len(found.written), 'sidecar')}", found)
+
+    which = "every picture that has keywords" if paths is None else counted(len(paths))
+    sheet = Sheet(
+        context.window,
+        "Write keywords to sidecars",
+        f"This puts an XMP file beside {which}, or merges into the one that is there. The "
+        "pictures themselves are not changed.\n\nLightroom reads sidecars only for RAW files. "
+        "For JPEGs, use Copy to Folder and embed the keywords.",
+    )
+    work = partial(context.gallery.exchange.write_sidecars, paths)
+    sheet.add_action("Write sidecars", lambda: _run(context, "Writing sidecars", work, done))
+    sheet.add_close()
+    sheet.present()
+
+
+def tell_files(
+    context: Context, text: str, found: FileReport, offers: Offers | None = None
+) -> None:
+    context.space.say(text, offers)
+    if found.failed:
+        title = f"{counted(len(found.failed), 'file')} could not be written"
+        show_problems(context, title, f"{text}.", found.failed)
+
+
+def _export(
+    context: Context, title: str, caveat: str, kind: str, name: str, write: _Writer
+) -> None:
+    def export(leave_out: list[str], file: Path) -> None:
+        def done(_: object) -> None:
+            context.space.say(f"Exported to “{name_of(file)}”")
+
+        _run(context, "Exporting", partial(write, file, leave_out), done)
+
+    def choose(leave_out: list[str]) -> None:
+        choose_new_file(context, title, kind, name, partial(export, leave_out))
+
+    def ask(contents: ExportContents) -> None:
+        ExportSheet(context.window, title, contents, caveat, choose).present()
+
+    _run(context, "Gathering", lambda _: context.gallery.exchange.preview_export(), ask)
+
+
+def _run(
+    context: Context, title: str, work: Callable[[Progress], T], done: Callable[[T], object]
+) -> None:
+    context.space.jobs.start(title, context.space.lanes.files, work, done)
+
+
+def _news(found: ImportReport) -> str:
+    return f"{counted(found.searches, 'search')} and {counted(found.tags, 'keyword')}"

@@ -1,0 +1,143 @@
+"""Adding, removing and looking after the library's folders."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QPlainTextEdit
+
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.dialogs.files import choose_folder
+from urqe_gallery.gui.dialogs.sheet import Sheet, confirm, report
+from urqe_gallery.gui.look.wording import counted, name_of
+from urqe_gallery.gui.state.feed import Pace
+from urqe_gallery.gui.state.messages import Offers
+from urqe_gallery.gui.widgets.basics import styled
+from urqe_gallery.library.folders import Loss, Problems
+from urqe_gallery.library.paths import printable
+from urqe_gallery.library.scan import LOOKING, IndexReport
+
+
+def ask_add(context: Context) -> None:
+    choose_folder(context, "Add a folder of pictures", lambda folder: add(context, folder))
+
+
+def add(context: Context, folder: Path) -> None:
+    if context.overview.shows_samples and folder.is_dir():
+        # The samples are about to leave, and with them everything practised on them.
+        context.search.begin(learn=False)
+        context.space.history.clear()
+
+    def added(found: IndexReport) -> None:
+        _tell(context, f"Added {counted(found.added)} from “{name_of(folder)}”", found)
+
+    context.indexer.scan(
+        LOOKING, lambda progress: context.gallery.index(folder, True, progress), added
+    )
+
+
+def rescan(context: Context) -> None:
+    def done(found: IndexReport) -> None:
+        _tell(context, f"Found {counted(found.added, 'new picture')}", found)
+
+    context.indexer.scan(LOOKING, lambda progress: context.gallery.rescan(True, progress), done)
+
+
+def ask_relocate(context: Context, folder: Path) -> None:
+    def relocate(new_place: Path) -> None:
+        if context.search.options.filters.folder == folder:
+            context.search.set_filters(folder=None)
+        context.indexer.scan(
+            LOOKING,
+            lambda progress: context.gallery.relocate(folder, new_place, progress),
+            lambda found: _tell(context, f"Now following “{name_of(new_place)}”", found),
+        )
+
+    choose_folder(context, f"Where is “{name_of(folder)}” now?", relocate)
+
+
+def ask_remove(context: Context, folder: Path) -> None:
+    folders = context.gallery.folders
+
+    def removed(_: None) -> None:
+        context.space.history.clear()
+        context.search.set_filters(folder=None)
+        context.search.outdated.emit(Pace.NOW)
+        context.space.say(f"Removed “{name_of(folder)}” from the library")
+        if was_scanning:
+            context.indexer.scan(LOOKING, lambda progress: context.gallery.rescan(True, progress))
+
+    def remove() -> None:
+        context.indexer.cancel_scans()
+        context.indexer.scan("Removing the folder", lambda _: folders.remove(folder), removed)
+
+    def ask(loss: Loss) -> None:
+        confirm(
+            context.window,
+            f"Remove “{name_of(folder)}” from the library?",
+            f"The library forgets {counted(loss.pictures)}, {counted(loss.tags, 'keyword')} on "
+            f"them and {counted(loss.marks, 'mark')} from past searches. No file is deleted.\n\n"
+            "If the folder has only moved, choose Locate instead, and nothing is forgotten.",
+            "Remove",
+            remove,
+        )
+
+    was_scanning = context.indexer.is_scanning
+    context.space.lanes.lookups.submit(lambda: folders.loss(folder), ask)
+
+
+def edit_exclusions(context: Context) -> None:
+    folders = context.gallery.folders
+
+    def save(patterns: list[str]) -> None:
+        lane = context.space.lanes.changes
+        lane.submit(lambda: folders.set_exclusions(patterns), lambda _: rescan(context))
+
+    def ask(patterns: list[str]) -> None:
+        text = "Files and folders with these names are left out. Write one pattern on each line."
+        sheet = Sheet(context.window, "Exclusions", text)
+        edit = QPlainTextEdit("\n".join(patterns), tabChangesFocus=True)
+        edit.setPlaceholderText("For example: Exports, or *.png")
+        sheet.body.addWidget(styled(edit, "", "Patterns"), 1)
+        sheet.add_action("Save", lambda: save(edit.toPlainText().splitlines()))
+        sheet.add_close()
+        sheet.present(edit)
+
+    context.space.lanes.lookups.submit(folders.exclusions, ask)
+
+
+def show_skipped(context: Context) -> None:
+    def show(problems: tuple[Problems, Problems]) -> None:
+        skipped, flawed = problems
+        text = "Every file in your folders could be read."
+        if skipped or flawed:
+            text = f"{counted(len(skipped), 'file')} could not be shown"
+            text += f", and {len(flawed):,} only in part. " if flawed else ". "
+            text += "A file is tried again as soon as it changes."
+        show_problems(context, "Skipped files", text, skipped + flawed)
+
+    context.space.lanes.lookups.submit(context.gallery.folders.problems, show)
+
+
+def show_problems(context: Context, title: str, text: str, problems: Problems) -> None:
+    rows = [(name_of(path), reason, printable(path.parent)) for path, reason in problems]
+    report(context.window, title, text, ("File", "Reason", "Folder"), rows)
+
+
+def check(context: Context) -> None:
+    def checked(findings: list[str]) -> None:
+        text = "These faults were found and mended." if findings else "Nothing was wrong."
+        rows = [(finding,) for finding in findings]
+        report(context.window, "The library has been checked", text, ("Finding",), rows)
+
+    context.indexer.scan("Checking the library", context.gallery.check, checked)
+
+
+def _tell(context: Context, text: str, found: IndexReport) -> None:
+    offers: Offers = {}
+    if found.skipped:
+        text += f" · skipped {counted(len(found.skipped), 'file')}"
+        offers["Show"] = lambda: show_problems(context, "Skipped files", "", found.skipped)
+    if found.offline:
+        text += f" · {found.offline:,} offline"
+    if found.in_cloud:
+        text += f" · {found.in_cloud:,} only in the cloud"
+    context.space.say(text, offers)

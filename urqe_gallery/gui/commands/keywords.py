@@ -1,0 +1,100 @@
+"""Keeping the vocabulary in order."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QComboBox
+
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.dialogs.sheet import Sheet, ask_text
+from urqe_gallery.gui.look.wording import counted, keyword_title
+from urqe_gallery.gui.widgets.basics import styled
+from urqe_gallery.library.spelling import LEVEL, key_of
+
+_CHOICE_CHARACTERS = 30
+
+
+def ask_rename(context: Context, name: str) -> None:
+    def rename(new_name: str) -> None:
+        _move(context, [name], new_name, "Rename", f"Renamed “{name}” to “{new_name}”")
+
+    text = "Its children and what was learned follow. Write Places|Rome to put it under a parent."
+    ask_text(context.window, f"Rename “{keyword_title(name)}”", text, name, "Rename", rename)
+
+
+def ask_merge(context: Context, name: str) -> None:
+    others = [
+        each.name
+        for each in context.overview.keywords
+        if not (each.name + LEVEL).startswith(name + LEVEL)
+    ]
+    text = "Its pictures and what was learned pass to the keyword you choose."
+    _choose(context, f"Merge “{keyword_title(name)}” into…", text, others, "Merge", [name])
+
+
+def ask_merge_group(context: Context, names: Sequence[str]) -> None:
+    text = "Choose the one to keep. The others’ pictures and what was learned pass to it."
+    _choose(context, "Merge keywords", text, names, "Merge", names)
+
+
+def ask_review(context: Context) -> None:
+    names = [each.name for each in context.overview.keywords]
+    text = "Go through the likeliest pictures that lack it, and tag the right ones."
+    _choose(context, "Find more for a keyword", text, names, "Find more", [])
+
+
+def delete(context: Context, name: str) -> None:
+    _follow_in_search(context, [name], None)
+    context.space.change(
+        f"Delete “{name}”",
+        lambda _: context.gallery.keywords.delete(name),
+        lambda count: f"Deleted “{keyword_title(name)}” from {counted(count)}",
+    )
+
+
+def _choose(
+    context: Context,
+    title: str,
+    text: str,
+    choices: Sequence[str],
+    verb: str,
+    merged: Sequence[str],
+) -> None:
+    """Pick a keyword to merge others into or, if there are none to merge, to review."""
+    if not choices:
+        context.space.say("There is no keyword to choose yet. Select pictures and press T to tag.")
+        return
+    sheet = Sheet(context.window, title, text)
+    choice = styled(QComboBox(minimumContentsLength=_CHOICE_CHARACTERS), "", "Keyword")
+    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    choice.addItems([keyword_title(name) for name in choices])
+
+    def chosen() -> None:
+        target = choices[choice.currentIndex()]
+        if sources := [name for name in merged if name != target]:
+            _move(context, sources, target, "Merge", f"Merged into “{keyword_title(target)}”")
+        else:
+            context.space.review_requested.emit(target)
+
+    sheet.body.addWidget(choice)
+    sheet.add_action(verb, chosen)
+    sheet.add_close()
+    sheet.present(choice)
+
+
+def _move(context: Context, names: Sequence[str], target: str, verb: str, outcome: str) -> None:
+    _follow_in_search(context, names, target.strip() or None)
+    context.space.change(
+        f"{verb} “{names[0]}”",
+        lambda _: context.gallery.keywords.merge(names, target),
+        lambda _: outcome,
+    )
+
+
+def _follow_in_search(context: Context, names: Sequence[str], successor: str | None) -> None:
+    """A keyword left in the open search would come back when that search is learned."""
+    keys = set(map(key_of, names))
+    for name, wanted in context.search.intent.keywords.items():
+        if key_of(name) in keys:
+            context.search.set_keyword(name, None)
+            if successor:
+                context.search.set_keyword(successor, wanted)

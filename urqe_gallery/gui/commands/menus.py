@@ -1,0 +1,238 @@
+"""The menus, and with them every shortcut that works throughout the window."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from urqe_gallery.gui.commands import exchange, folders, history, keywords, pictures
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.dialogs.help import show_about, show_shortcuts
+from urqe_gallery.gui.dialogs.model_install import offer_model
+from urqe_gallery.gui.dialogs.preferences import show_preferences
+from urqe_gallery.gui.look.wording import literal
+from urqe_gallery.gui.stage import Stage
+from urqe_gallery.gui.state.intent import DISLIKE, LIKE, SLIGHT_LIKE
+from urqe_gallery.gui.system.desktop import APP_NAME, install_desktop_entry
+
+_Key = QKeySequence.StandardKey
+_Keys = str | QKeySequence.StandardKey
+_ZOOM_STEP = 1.25
+_LONGEST_STEP_NAME = 40
+
+
+class Menus:
+    def __init__(self, bar: QMenuBar, context: Context, stage: Stage) -> None:
+        self._context = context
+        self._stage = stage
+        self._ticks: dict[QAction, Callable[[], bool]] = {}
+        builders = {
+            "&File": self._file,
+            "&Edit": self._edit,
+            "&Search": self._search,
+            "&Picture": self._picture,
+            "&View": self._view,
+            "&Library": self._library,
+            "&Help": self._help,
+        }
+        self.all = [QMenu(title, bar) for title in builders]
+        for menu, build in zip(self.all, builders.values(), strict=True):
+            bar.addMenu(menu)
+            build(menu)
+            menu.aboutToShow.connect(self._update_ticks)
+
+    def _file(self, menu: QMenu) -> None:
+        self._command(menu, "&Add Folder…", folders.ask_add, _Key.Open)
+        menu.addSeparator()
+        self._command(menu, "&Export What Was Learned…", exchange.export_model)
+        self._command(menu, "&Import What Was Learned…", exchange.import_model)
+        self._command(menu, "&Past Imports…", history.show_imports)
+        network = menu.addMenu("Export the &Network")
+        self._command(network, "As &GraphML…", partial(exchange.export_network, suffix=".graphml"))
+        self._command(network, "As &CSV…", partial(exchange.export_network, suffix=".csv"))
+        menu.addSeparator()
+        self._command(menu, "Write Keywords to &Sidecars…", exchange.ask_write_sidecars)
+        self._command(menu, "Export &Keywords as CSV…", exchange.export_csv)
+        self._command(menu, "Import Keywords from &CSV…", exchange.import_csv)
+        menu.addSeparator()
+        leave = _add(menu, "&Quit", self._context.window.close, "Ctrl+Q", "Ctrl+W")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _edit(self, menu: QMenu) -> None:
+        context, space = self._context, self._context.space
+        undo = _add(menu, "&Undo", space.undo, _Key.Undo)
+        redo = _add(menu, "&Redo", space.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+
+        def name_steps() -> None:
+            lists = (space.history.done, space.history.undone)
+            for action, steps in zip((undo, redo), lists, strict=True):
+                name = f": {steps[-1].name[:_LONGEST_STEP_NAME]}" if steps else ""
+                action.setText(f"&{action.property('title')}{literal(name)}")
+                action.setEnabled(bool(steps))
+
+        def paste() -> None:
+            pictures.receive(context, QGuiApplication.clipboard().mimeData())
+
+        space.undo_changed.connect(name_steps)
+        name_steps()
+        menu.addSeparator()
+        self._on_chosen(menu, "&Copy", pictures.copy, _Key.Copy)
+        _add(menu, "&Paste a Picture to Search By", paste, _Key.Paste)
+        _add(menu, "Select &All", self._stage.select_all, _Key.SelectAll)
+        _add(menu, "Select the &Likely Ones", self._stage.select_likely, "Ctrl+Shift+A")
+        menu.addSeparator()
+        preferences = self._command(menu, "Pre&ferences…", show_preferences, "Ctrl+,")
+        preferences.setMenuRole(QAction.MenuRole.PreferencesRole)
+
+    def _search(self, menu: QMenu) -> None:
+        stage, search, bar = self._stage, self._context.search, self._stage.search_bar
+        _add(menu, "&New Search", stage.new_search, _Key.New)
+        _add(menu, "&Type a Search", stage.focus_search, "Ctrl+F", "/")
+        self._command(menu, "Search by a &Picture…", pictures.ask_search_by)
+        _add(menu, "Search by a C&olour…", bar.filters.pick_colour)
+        _add(menu, "&Update the Results Now", stage.hurry, "R")
+        menu.addSeparator()
+        for title, switch, keys in (
+            ("&Filters", bar.filters_switch, "Ctrl+Shift+F"),
+            ("&Help Me Narrow It Down", bar.narrow_switch, "Ctrl+J"),
+            ("&Rediscover", bar.rediscover_switch, "Ctrl+R"),
+        ):
+            self._tick(_add(menu, title, switch.click, keys), switch.isChecked)
+        private = _add(
+            menu, "&Don’t Remember This Search", lambda: search.set_keep(not search.keep)
+        )
+        self._tick(private, lambda: not search.keep)
+        menu.addSeparator()
+        _add(menu, "Tag the &Liked…", stage.tray.tag_liked, "Ctrl+T")
+        _add(menu, "&Copy the Liked to a Folder…", stage.tray.copy_liked, "Ctrl+Shift+E")
+        self._command(menu, "Find &More for a Keyword…", keywords.ask_review, "Ctrl+K")
+
+    def _picture(self, menu: QMenu) -> None:
+        context, stage = self._context, self._stage
+        _add(menu, "&View", stage.view_chosen)
+        menu.addSeparator()
+        _add(menu, "&Like for This Search", partial(stage.mark_chosen, LIKE), "L", "Y")
+        _add(menu, "Like a L&ittle", partial(stage.mark_chosen, SLIGHT_LIKE), "Shift+L")
+        _add(menu, "&Dislike for This Search", partial(stage.mark_chosen, DISLIKE), "D", "N")
+        _add(menu, "&Unmark", partial(stage.mark_chosen, None), "U")
+        menu.addSeparator()
+        self._on_chosen(menu, "&Why This?", pictures.explain, "W")
+        _add(menu, "Open or Close the &Stack", stage.toggle_stack, "S")
+        self._on_chosen(menu, "What It Has Learned &About This", _show_network)
+        self._on_chosen(menu, "Show Only Its Fold&er", _filter_by_folder)
+        menu.addSeparator()
+        _add(menu, "&Tag…", stage.tag_chosen, "T")
+        self._on_chosen(menu, "Write Keywords to Sidecars…", exchange.ask_write_sidecars)
+        self._on_chosen(menu, "&Copy to a Folder…", pictures.ask_copy_to_folder, "Ctrl+E")
+        self._on_chosen(menu, "&Open in the Default App", pictures.open_by_default, "O")
+        programs = menu.addMenu("O&pen With")
+        self._on_chosen(menu, "Show in &File Manager", pictures.reveal, "Shift+O")
+
+        def enable(is_enabled: bool) -> None:
+            for action in menu.actions():
+                action.setEnabled(is_enabled)
+
+        programs.aboutToShow.connect(
+            lambda: pictures.fill_open_with(context, programs, stage.chosen())
+        )
+        # Enabled whenever the menu is closed, so that its keys follow the selection.
+        menu.aboutToShow.connect(lambda: enable(bool(stage.chosen())))
+        menu.aboutToHide.connect(lambda: enable(True))
+        stage.menu_requested.connect(menu.popup)
+
+    def _view(self, menu: QMenu) -> None:
+        stage, space, window = self._stage, self._context.space, self._context.window
+        preferences = space.preferences
+
+        def zoom(factor: float) -> None:
+            preferences.set_tile_width(round(preferences.tile_width * factor))
+            space.prefer()
+
+        def flip(name: str) -> None:
+            space.prefer(**{name: not getattr(preferences, name)})
+
+        def fill_screen() -> None:
+            window.showNormal() if window.isFullScreen() else window.showFullScreen()
+
+        _add(menu, "&Pictures", stage.show_pictures, "Ctrl+1")
+        _add(menu, "&Themes", stage.show_themes, "Ctrl+2")
+        _add(menu, "What It Has &Learned", stage.show_network, "Ctrl+3")
+        _add(menu, "&Next Part of the Window", stage.focus_next_part, "F6")
+        menu.addSeparator()
+        _add(menu, "La&rger Thumbnails", partial(zoom, _ZOOM_STEP), "Ctrl++", "Ctrl+=")
+        _add(menu, "S&maller Thumbnails", partial(zoom, 1 / _ZOOM_STEP), "Ctrl+-")
+        for title, name, keys in (
+            ("&Whole Pictures", "whole_pictures", ""),
+            ("Stack &Near-Duplicates", "stacks", ""),
+            ("&Sidebar", "show_sidebar", "Ctrl+B"),
+        ):
+            action = _add(menu, title, partial(flip, name), keys)
+            self._tick(action, partial(getattr, preferences, name))
+        self._tick(_add(menu, "&Full Screen", fill_screen, _Key.FullScreen), window.isFullScreen)
+
+    def _library(self, menu: QMenu) -> None:
+        self._command(menu, "Look for &New Pictures", folders.rescan, "F5")
+        self._command(menu, "&Exclusions…", folders.edit_exclusions)
+        self._command(menu, "&Skipped Files…", folders.show_skipped)
+        self._command(menu, "&Check the Library", folders.check)
+        menu.addSeparator()
+        self._command(menu, "Search by &Meaning…", offer_model)
+        menu.addSeparator()
+        self._command(menu, "&Forget Everything Learned…", history.ask_forget_everything)
+
+    def _help(self, menu: QMenu) -> None:
+        window, space = self._context.window, self._context.space
+
+        def install() -> None:
+            install_desktop_entry()
+            space.say(f"{APP_NAME} is now in your applications menu")
+
+        _add(menu, "&Keyboard Shortcuts", lambda: show_shortcuts(window, self.all), "F1", "?")
+        if sys.platform == "linux":
+            _add(menu, "Add to the Applications &Menu", partial(space.attempt, install))
+        about = _add(menu, f"&About {APP_NAME}", lambda: show_about(window))
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _command(
+        self, menu: QMenu, title: str, command: Callable[[Context], object], *keys: _Keys
+    ) -> QAction:
+        return _add(menu, title, partial(command, self._context), *keys)
+
+    def _on_chosen(
+        self,
+        menu: QMenu,
+        title: str,
+        command: Callable[[Context, Sequence[Path]], object],
+        *keys: _Keys,
+    ) -> None:
+        _add(menu, title, partial(self._stage.with_chosen, command), *keys)
+
+    def _tick(self, action: QAction, is_ticked: Callable[[], bool]) -> None:
+        action.setCheckable(True)
+        self._ticks[action] = is_ticked
+
+    def _update_ticks(self) -> None:
+        for action, is_ticked in self._ticks.items():
+            action.setChecked(is_ticked())
+
+
+def _add(menu: QMenu, title: str, act: Callable[[], object], *keys: _Keys) -> QAction:
+    action = QAction(title, menu)
+    action.setProperty("title", title.replace("&", "").rstrip("…"))
+    # Otherwise macOS moves any item whose title begins like "About" or "Options".
+    action.setMenuRole(QAction.MenuRole.NoRole)
+    action.setShortcuts([QKeySequence(each) for each in keys if each != ""])
+    action.triggered.connect(lambda: act())
+    menu.addAction(action)
+    return action
+
+
+def _show_network(context: Context, paths: Sequence[Path]) -> None:
+    context.space.network_requested.emit(paths[0])
+
+
+def _filter_by_folder(context: Context, paths: Sequence[Path]) -> None:
+    context.search.set_filters(folder=paths[0].parent)

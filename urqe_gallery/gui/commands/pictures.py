@@ -1,0 +1,151 @@
+"""What can be done with chosen pictures, apart from marking them."""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QLineEdit, QMenu
+
+from urqe_gallery.exchange.keyword_transfer import FileReport
+from urqe_gallery.gui.commands import folders
+from urqe_gallery.gui.commands.exchange import tell_files
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.dialogs.files import choose_file, choose_folder
+from urqe_gallery.gui.dialogs.sheet import Sheet
+from urqe_gallery.gui.look.wording import counted, literal, name_of
+from urqe_gallery.gui.state.intent import LIKE
+from urqe_gallery.gui.system import desktop
+from urqe_gallery.gui.widgets.basics import button, check_box, row, styled
+from urqe_gallery.gui.widgets.keyword_editor import KeywordEditor
+from urqe_gallery.gui.widgets.reasons import Reasons
+from urqe_gallery.gui.work.images import to_pillow
+from urqe_gallery.library.paths import absolute, printable
+
+_REMEMBERED_PROGRAMS = 5
+# Room for a few lines of keywords, which arrive after the dialog has opened.
+_TAG_HEIGHT = 150
+_WHY_HEIGHT = 130
+
+
+def ask_tag(context: Context, paths: Sequence[Path]) -> None:
+    what = f"“{name_of(paths[0])}”" if len(paths) == 1 else counted(len(paths))
+    sheet = Sheet(context.window, f"Tag {what}")
+    editor = KeywordEditor(context.space)
+    editor.set_paths(paths)
+    editor.entered.connect(sheet.accept)
+    sheet.body.addLayout(row(editor))
+    sheet.body.addStretch(1)
+    sheet.add_action("Done", editor.add_typed, closes=False)
+    sheet.present(editor)
+    sheet.resize(sheet.width(), sheet.height() + _TAG_HEIGHT)
+
+
+def explain(context: Context, paths: Sequence[Path]) -> None:
+    sheet = Sheet(context.window, "Why this picture?", name_of(paths[0]))
+    reasons = Reasons(context.space, context.search)
+    reasons.explain(paths[0])
+    sheet.body.addWidget(reasons)
+    sheet.body.addStretch(1)
+    sheet.present(sheet.add_close("Close"))
+    sheet.resize(sheet.width(), sheet.height() + _WHY_HEIGHT)
+
+
+def copy(context: Context, paths: Sequence[Path]) -> None:
+    QGuiApplication.clipboard().setMimeData(desktop.as_mime(paths))
+    context.space.say(f"Copied {counted(len(paths))} to the clipboard")
+
+
+def ask_copy_to_folder(context: Context, paths: Sequence[Path]) -> None:
+    space = context.space
+
+    def copied(folder: Path, found: FileReport) -> None:
+        text = f"Copied {counted(len(found.written))} to “{name_of(folder)}”"
+        tell_files(
+            context, text, found, {"Show": lambda: reveal(context, found.written or [folder])}
+        )
+
+    def start() -> None:
+        folder, with_keywords = absolute(place.text()), embed.isChecked()
+        space.prefer(copy_with_keywords=with_keywords, copy_folder=str(folder))
+        work = partial(context.gallery.exchange.copy, paths, folder, with_keywords)
+        space.jobs.start("Copying", space.lanes.files, work, partial(copied, folder))
+
+    def browse() -> None:
+        choose_folder(context, "Copy to", lambda folder: place.setText(printable(folder)))
+
+    text = "Nothing is overwritten: a name that is taken gets a number."
+    sheet = Sheet(context.window, f"Copy {counted(len(paths))} to a folder", text)
+    proposal = space.preferences.copy_folder or printable(Path.home() / "Picked pictures")
+    place = styled(QLineEdit(proposal), "", "Folder")
+    place.selectAll()
+    embed = check_box("Embed the keywords in the copies", space.preferences.copy_with_keywords)
+    sheet.body.addLayout(row(place, button("Choose…", browse)))
+    sheet.body.addWidget(embed)
+    action = sheet.add_action("Copy", start)
+    place.textChanged.connect(lambda typed: action.setEnabled(bool(typed.strip())))
+    sheet.add_close()
+    sheet.present(place)
+
+
+def reveal(context: Context, paths: Sequence[Path]) -> None:
+    path = paths[0]
+
+    def fall_back(is_shown: bool) -> None:
+        if not is_shown:
+            context.space.attempt(lambda: desktop.open_by_default(path.parent))
+
+    context.space.lanes.lookups.submit(lambda: desktop.select_in_file_manager(path), fall_back)
+
+
+def open_by_default(context: Context, paths: Sequence[Path]) -> None:
+    context.space.attempt(lambda: desktop.open_by_default(paths[0]))
+
+
+def fill_open_with(context: Context, menu: QMenu, paths: Sequence[Path]) -> None:
+    """List the programs that were used lately, and a way to choose another."""
+    preferences = context.space.preferences
+
+    def open_with(program: Path) -> None:
+        others = [each for each in preferences.programs if each != str(program)]
+        preferences.programs = [str(program), *others][:_REMEMBERED_PROGRAMS]
+        context.space.attempt(lambda: desktop.open_with(str(program), paths))
+
+    def choose() -> None:
+        places = {"darwin": "/Applications", "win32": "C:/Program Files"}
+        start = Path(places.get(sys.platform, "/usr/bin"))
+        choose_file(context, "Choose a program", "", open_with, start)
+
+    menu.clear()
+    for program in map(Path, preferences.programs):
+        menu.addAction(literal(printable(program.stem)), partial(open_with, program))
+    menu.addAction("Choose a Program…", choose)
+
+
+def can_receive(mime: QMimeData | None) -> bool:
+    return mime is not None and bool(mime.hasImage() or desktop.paths_in(mime))
+
+
+def receive(context: Context, mime: QMimeData | None) -> None:
+    """Take what was dropped or pasted: folders are added, and pictures are searched by."""
+    if mime is None or not can_receive(mime):
+        context.space.say("Copy a picture first, and then paste it here to find others like it.")
+        return
+    paths = desktop.paths_in(mime)
+    files = [path for path in paths if not path.is_dir()]
+    for folder in (path for path in paths if path not in files):
+        folders.add(context, folder)
+    if files:
+        search_by(context, files)
+    elif not paths and not (image := QImage(mime.imageData())).isNull():
+        context.search.add_example(lambda search: search.like_image(to_pillow(image)))
+
+
+def search_by(context: Context, files: Sequence[Path]) -> None:
+    context.search.add_example(lambda search: search.mark(files, LIKE))
+
+
+def ask_search_by(context: Context) -> None:
+    choose_file(context, "Search by a picture", "", lambda file: search_by(context, [file]))

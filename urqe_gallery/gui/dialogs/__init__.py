@@ -1,0 +1,1 @@
+"""Questions and reports. None blocks: each calls back when it is answered."""

@@ -1,0 +1,76 @@
+"""The shortcuts sheet, and a word about the app."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from urqe_gallery.gui.dialogs.sheet import Sheet, report
+from urqe_gallery.gui.system.desktop import APP_NAME
+from urqe_gallery.gui.widgets.basics import column, label, row, scrolling
+
+# The keys that belong to one part of the window, and so are in no menu.
+_LOCAL_KEYS = {
+    "In the grid": {
+        "Move": "Arrows",
+        "Extend the selection": "Shift+Arrows",
+        "Open the viewer": "Enter",
+    },
+    "In the viewer": {
+        "Previous and next": "← →",
+        "Zoom in and out": "+ −",
+        "Actual size, or fit": "Z",
+        "Pan": "Shift+Arrows",
+        "Search for a part": "P",
+        "Show or hide details": "I",
+        "Back": "Esc",
+    },
+    "Finding more for a keyword": {"Tag it": "Y", "Not this one": "N", "Done": "Esc"},
+}
+_COLUMNS = 3
+_SIZE = (900, 440)
+
+
+def show_shortcuts(parent: QWidget, menus: list[QMenu]) -> None:
+    """The sheet is read from the menus, so it cannot fall out of step with them."""
+    groups = {menu.title().replace("&", ""): _keys_of(menu) for menu in menus} | _LOCAL_KEYS
+    columns = [column(spacing=3) for _ in range(_COLUMNS)]
+    for title, keys in groups.items():
+        if keys:
+            shortest = min(columns, key=lambda each: each.count())
+            shortest.addWidget(label(title, "section"))
+            for action, key in keys.items():
+                shortest.addLayout(row(label(action), None, label(key, "key")))
+            shortest.addSpacing(12)
+    for each in columns:
+        each.addStretch()
+    sheet = Sheet(parent, "Keyboard shortcuts")
+    area = scrolling(row(*columns, spacing=28, margins=(0, 0, 8, 0)))
+    area.setMinimumSize(*_SIZE)
+    sheet.body.addWidget(area, 1)
+    sheet.add_close("Close")
+    sheet.present(area)
+
+
+def show_about(parent: QWidget) -> None:
+    from importlib import metadata
+
+    title = APP_NAME
+    with suppress(metadata.PackageNotFoundError):
+        title += f" {metadata.version('urqe-gallery')}"
+    text = (
+        "Finds pictures in your own folders, and learns from every search. Everything stays on "
+        "this computer.\n\nFree software under the MIT licence, built with Qt under the LGPL. The "
+        "sample pictures are credited in credits.json, beside them."
+    )
+    report(parent, title, text, (), ())
+
+
+def _keys_of(menu: QMenu) -> Mapping[str, str]:
+    native = QKeySequence.SequenceFormat.NativeText
+    return {
+        action.property("title"): action.shortcut().toString(native)
+        for action in menu.actions()
+        if not action.shortcut().isEmpty()
+    }

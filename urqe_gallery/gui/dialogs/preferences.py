@@ -1,0 +1,55 @@
+"""The preferences. Each takes effect as it is changed."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox
+
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.dialogs.sheet import Sheet
+from urqe_gallery.gui.widgets.basics import check_box, label, row, styled
+from urqe_gallery.library.paths import printable
+
+_APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+_SWITCHES = {
+    "Pictures": {
+        "whole_pictures": "Show whole pictures instead of filling each tile",
+        "stacks": "Stack bursts and near-duplicates",
+        "start_on_themes": "Start on the Themes page",
+    },
+    "Searching": {
+        "rerank_on_pause": "Update the results by themselves when I pause",
+        "remember_searches": "Learn from new searches",
+    },
+    "Library": {"watch_folders": "Watch my folders for changes while the window is open"},
+}
+
+
+def show_preferences(context: Context) -> None:
+    space = context.space
+    sheet = Sheet(context.window, "Preferences")
+    appearance = styled(QComboBox(), "", "Appearance")
+    for name, title in _APPEARANCES.items():
+        appearance.addItem(title, name)
+    appearance.setCurrentIndex(max(appearance.findData(space.preferences.appearance), 0))
+    appearance.currentIndexChanged.connect(
+        lambda: space.prefer(appearance=appearance.currentData())
+    )
+    sheet.body.addLayout(row(label("Appearance"), appearance, None))
+
+    def switch(name: str, is_on: bool) -> None:
+        space.prefer(**{name: is_on})
+        if name == "watch_folders":
+            context.indexer.follow_preference()
+        elif name == "remember_searches":
+            context.search.set_keep(is_on)
+
+    for section, switches in _SWITCHES.items():
+        sheet.body.addSpacing(6)
+        sheet.body.addWidget(label(section, "section"))
+        for name, title in switches.items():
+            is_on = getattr(space.preferences, name)
+            sheet.body.addWidget(check_box(title, is_on, partial(switch, name)))
+    place = f"The library is kept in {printable(context.gallery.directory)}"
+    sheet.body.addWidget(label(place, "muted", wrap=True))
+    sheet.add_close("Close")
+    sheet.present(appearance)

@@ -1,0 +1,95 @@
+"""From a command to an open window, and back to the backups if the library is damaged."""
+
+import gc
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from urqe_gallery.errors import DamagedLibraryError, GalleryError, NotFoundError
+from urqe_gallery.gallery import Gallery
+from urqe_gallery.gui.dialogs.restore import RestoreSheet
+from urqe_gallery.gui.dialogs.sheet import Sheet
+from urqe_gallery.gui.look.colours import apply_appearance
+from urqe_gallery.gui.system.crashes import reporting_crashes
+from urqe_gallery.gui.system.desktop import APP_ICON, APP_ID, APP_NAME
+from urqe_gallery.gui.window import Window
+from urqe_gallery.library.paths import absolute, printable
+
+# Painting asks for the interpreter many times a frame, and a busy thread keeps it this long.
+_SWITCH_SECONDS = 0.0002
+# A full collection stops every thread for tens of milliseconds, so it is made rare.
+_COLLECTION_THRESHOLDS = (20_000, 20, 100)
+
+
+def launch(
+    library: Path | None, folder: Path | None, on_open: Callable[[Window], object] | None = None
+) -> int:
+    """Run until the window is closed. `on_open` may drive it, as a benchmark does."""
+    if folder is not None and not absolute(folder).is_dir():
+        raise NotFoundError(f"There is no folder at {printable(folder)}. Check the path.")
+    if QApplication.instance() is None:
+        _create_application()
+    while True:
+        gallery = _open(library)
+        if gallery is not None:
+            with gallery:
+                if not _show(Window(gallery, folder and absolute(folder)), on_open):
+                    return 0
+        apply_appearance("system")
+        if not RestoreSheet(library).exec():
+            return 1
+
+
+def _create_application() -> None:
+    application = QApplication([APP_ID])
+    application.setApplicationName(APP_ID)
+    application.setApplicationDisplayName(APP_NAME)
+    application.setDesktopFileName(APP_ID)
+    application.setWindowIcon(QIcon(str(APP_ICON)))
+    application.setQuitOnLastWindowClosed(False)
+    # Qt's loop would not notice Ctrl+C. The open search is on disk, and comes back as a draft.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
+    gc.freeze()
+
+
+def _open(library: Path | None) -> Gallery | None:
+    """The library, or None if it is damaged."""
+    try:
+        return Gallery.open(library)
+    except DamagedLibraryError:
+        return None
+    except GalleryError as error:
+        # Started from a menu, the app has no terminal to complain in.
+        if sys.stderr is None or not sys.stderr.isatty():
+            _show_refusal(error)
+        raise
+
+
+def _show_refusal(error: GalleryError) -> None:
+    if QApplication.platformName() != "offscreen":
+        apply_appearance("system")
+        sheet = Sheet(None, "The library cannot be opened", str(error))
+        sheet.add_close("Quit")
+        sheet.fit()
+        sheet.exec()
+
+
+def _show(window: Window, on_open: Callable[[Window], object] | None) -> bool:
+    """Show a window until it closes, and say whether it found its library damaged."""
+    loop = QEventLoop()
+    window.closed.connect(loop.quit)
+    with reporting_crashes(window, window.context.gallery.directory):
+        window.show()
+        if on_open:
+            on_open(window)
+        loop.exec()
+    window.close()
+    window.deleteLater()
+    return window.is_damaged

@@ -1,0 +1,94 @@
+"""The light and the dark appearance. Both are neutral, so that the pictures supply the colour."""
+
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from urqe_gallery.bundled import RESOURCES
+
+_LIGHT = {
+    "canvas": "#ffffff",
+    "panel": "#f5f5f7",
+    "raised": "#ffffff",
+    "hover": "#e9eaed",
+    "line": "#dadbe0",
+    "text": "#1c1d20",
+    "muted": "#646973",
+    "faint": "#a4a8b0",
+    "accent": "#2563d9",
+    "on_accent": "#ffffff",
+    "tint": "#e1eafb",
+    "problem": "#b3261e",
+}
+_DARK = {
+    "canvas": "#151618",
+    "panel": "#1d1f22",
+    "raised": "#2a2c31",
+    "hover": "#2f3237",
+    "line": "#363940",
+    "text": "#e8e9eb",
+    "muted": "#9da2ab",
+    "faint": "#62666e",
+    "accent": "#74aaff",
+    "on_accent": "#0c1a30",
+    "tint": "#24344e",
+    "problem": "#ff9088",
+}
+_Role = QPalette.ColorRole
+_ROLES = {
+    "canvas": [_Role.Base],
+    "panel": [_Role.Window],
+    "raised": [_Role.Button, _Role.ToolTipBase, _Role.Light],
+    "hover": [_Role.AlternateBase, _Role.Midlight],
+    "line": [_Role.Mid, _Role.Dark],
+    "text": [_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText],
+    "muted": [_Role.PlaceholderText],
+    "accent": [_Role.Highlight, _Role.Link, _Role.Accent],
+    "on_accent": [_Role.HighlightedText],
+}
+_SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+# Sizes of type, as multiples of the system's.
+_TYPE_SCALE = {"small": 0.9, "large": 1.12, "title": 1.35}
+
+# These are drawn on pictures, or must read on both appearances, so they never change.
+LIKED = QColor("#1f9254")
+DISLIKED = QColor("#d2423b")
+SCRIM = QColor(0, 0, 0, 150)
+WHITE = QColor("white")
+GLYPH = QColor("#858a94")
+
+
+def colour(name: str) -> QColor:
+    """A colour of the present appearance, for widgets that paint themselves."""
+    return QGuiApplication.palette().color(_ROLES[name][0])
+
+
+def apply_appearance(appearance: str) -> None:
+    """Dress the application as "light" or "dark", or else as the system is."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    hints = application.styleHints()
+    hints.setColorScheme(_SCHEMES.get(appearance, Qt.ColorScheme.Unknown))
+    is_dark = _SCHEMES.get(appearance, hints.colorScheme()) == Qt.ColorScheme.Dark
+    colours = _DARK if is_dark else _LIGHT
+    points = application.font().pointSizeF()
+    sheet = Template((RESOURCES / "style" / "window.qss").read_text(encoding="utf-8")).substitute(
+        colours,
+        images=(RESOURCES / "style").as_posix(),
+        check="check-dark.svg" if is_dark else "check-light.svg",
+        **{name: f"{points * scale:.1f}pt" for name, scale in _TYPE_SCALE.items()},
+    )
+    if sheet == application.styleSheet():
+        return
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+    palette = QPalette(QColor(colours["raised"]), QColor(colours["panel"]))
+    for name, roles in _ROLES.items():
+        for role in roles:
+            palette.setColor(role, QColor(colours[name]))
+    for role in _ROLES["text"]:
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(colours["faint"]))
+    application.setPalette(palette)
+    application.setStyleSheet(sheet)

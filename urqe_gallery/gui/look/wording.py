@@ -1,0 +1,66 @@
+"""Numbers, names and states as the window words them, and user text made safe for Qt."""
+
+import html
+from pathlib import Path
+
+from urqe_gallery.gui.state.intent import DISLIKE, LIKE
+from urqe_gallery.gui.work.job import Job
+from urqe_gallery.library.paths import printable
+from urqe_gallery.library.spelling import LEVEL
+
+
+def counted(number: int, noun: str = "picture") -> str:
+    plural = "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
+
+
+def name_of(path: Path) -> str:
+    return printable(path.name or path)
+
+
+def keyword_title(name: str) -> str:
+    return name.replace(LEVEL, " › ")
+
+
+def size_in_bytes(size: int) -> str:
+    for unit, factor in (("GB", 1e9), ("MB", 1e6)):
+        if size >= factor:
+            return f"{size / factor:.1f} {unit}"
+    return f"{max(size / 1e3, 1):.0f} kB"
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min" if seconds >= 55 else f"{max(5 * round(seconds / 5), 5)} s"
+
+
+def progress_of(job: Job) -> str:
+    share, left = job.share, job.seconds_left
+    amount = f" {share:.0%}" if share is not None else f": {job.done:,}" if job.done else "…"
+    note = " · paused" if job.is_paused else "" if left is None else f" · {duration(left)} left"
+    return f"{job.stage}{amount}{note}"
+
+
+def learned_from(pictures: int) -> str:
+    return f"Learned from {counted(pictures)}" if pictures else "Learned from this search"
+
+
+def mark_name(value: float | None, pictures: int) -> str:
+    verbs = {None: "Unmark", DISLIKE: "Dislike"}
+    return f"{verbs.get(value, 'Like')} {counted(pictures)}"
+
+
+def mark_state(value: float) -> str:
+    return {LIKE: "liked", DISLIKE: "disliked"}.get(value, "liked a little")
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where Qt takes & for a mnemonic."""
+    return text.replace("&", "&&")
+
+
+def tip(text: str) -> str:
+    """For tooltips, which Qt reads as HTML whenever they look like it."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if "<" in text else text

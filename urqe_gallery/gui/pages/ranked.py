@@ -1,0 +1,86 @@
+"""A page of ranked pictures that rearranges itself, but never under the hand."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QFrame, QStackedLayout
+
+from urqe_gallery.gui.grid.painting import GridStyle
+from urqe_gallery.gui.grid.picture_grid import PictureGrid
+from urqe_gallery.gui.state.driver import Answer
+from urqe_gallery.gui.state.feed import Feed, Pace
+from urqe_gallery.gui.state.workspace import Workspace
+from urqe_gallery.gui.widgets.empty_state import EmptyState
+from urqe_gallery.search.results import Page
+
+
+class RankedPage(QFrame):
+    """Subclasses put `middle` in their layout, and word the divider and the empty state."""
+
+    presented = Signal(object)
+    """An `Answer` is now on screen."""
+
+    def __init__(
+        self,
+        space: Workspace,
+        name: str,
+        style: GridStyle,
+        question: Callable[[int], Callable[[], Answer]],
+    ) -> None:
+        super().__init__()
+        self.setProperty("kind", "canvas")
+        self._preferences = space.preferences
+        self.grid = PictureGrid(space, name, style, space.preferences.tile_width)
+        self.empty = EmptyState()
+        self.feed = Feed(self, space, question, self._must_wait)
+        self.middle = QStackedLayout()
+        self.middle.addWidget(self.grid)
+        self.middle.addWidget(self.empty)
+        self.setFocusProxy(self.grid)
+        self.feed.shown.connect(self._show)
+        self.feed.extended.connect(self._extend)
+        self.grid.touched.connect(self.feed.touch)
+        # Queued, because the grid also nears its end while it is being laid out.
+        self.grid.neared_end.connect(self.feed.extend, Qt.ConnectionType.QueuedConnection)
+        space.preferences_changed.connect(self._follow_preferences)
+        self._follow_preferences()
+
+    def word_divider(self, page: Page) -> tuple[str, str]:
+        raise NotImplementedError
+
+    def explain_emptiness(self) -> None:
+        raise NotImplementedError
+
+    def _must_wait(self, pace: Pace) -> bool:
+        grid = self.grid
+        is_held = QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton
+        is_covered = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        if is_held or is_covered or not self.isVisible():
+            return True
+        if pace is Pace.IN_PLACE:
+            return False
+        is_gathering = sum(path not in grid.tiles.marks for path in grid.chosen()) > 1
+        return is_gathering or (pace is Pace.IDLE and grid.verticalOffset() > 0)
+
+    def _show(self, answer: Answer, pace: Pace) -> None:
+        page, focused = answer.page, self.window().focusWidget()
+        had_focus = focused is not None and self.empty.isAncestorOf(focused)
+        self.grid.divider_words = self.word_divider(page)
+        if pace < Pace.PAUSE:
+            self.grid.show_in_place(page.matches, page.likely)
+        else:
+            self.grid.show_ranking(page.matches, page.likely, is_asked=pace is Pace.NOW)
+        if not page.matches:
+            self.explain_emptiness()
+        self.middle.setCurrentWidget(self.grid if page.matches else self.empty)
+        if had_focus and page.matches:
+            self.grid.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        self.presented.emit(answer)
+
+    def _extend(self, page: Page) -> None:
+        self.grid.tiles.extend(page.matches, page.likely)
+
+    def _follow_preferences(self) -> None:
+        self.grid.is_whole = self._preferences.whole_pictures
+        self.grid.set_tile_width(self._preferences.tile_width)

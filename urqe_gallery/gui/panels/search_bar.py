@@ -1,0 +1,109 @@
+"""The head of the window: the search box, what is suggested for it, and how to shape it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.look.wording import keyword_title
+from urqe_gallery.gui.panels.filter_bar import FilterBar
+from urqe_gallery.gui.panels.search_box import SearchBox
+from urqe_gallery.gui.state.feed import Pace
+from urqe_gallery.gui.widgets.basics import button, column, label, row, slider, toggle
+from urqe_gallery.gui.widgets.chip import Chip, Deed
+from urqe_gallery.gui.widgets.flow import Flow
+from urqe_gallery.search.results import Suggestion
+
+QUESTIONS = 6
+_PERCENT = 100
+_VARIETY_STEP = 5
+
+
+class SearchBar(QFrame):
+    """Its height changes only when the filters are opened, so the grid below stays put."""
+
+    new_search_requested = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        search = self._search = context.search
+        self._suggestions: Sequence[Suggestion] = ()
+        self._offered: object = None
+        self.box = SearchBox(context)
+        self.filters = FilterBar(context)
+        self.offers = Flow(one_line=True)
+        self._lead = label(kind="muted")
+        self.variety = slider("Variety", 0, _PERCENT, _VARIETY_STEP)
+        self.variety.setToolTip("From the closest matches only, to a wide spread")
+        self.variety.setValue(round(context.space.preferences.variety * _PERCENT))
+        self.variety.valueChanged.connect(self._set_variety)
+        self.filters_switch = toggle(
+            "Filters", self._show_filters, "filter", "Folder, date, shape, rating and colour"
+        )
+        self.narrow_switch = toggle(
+            "Narrow it down",
+            lambda is_on: search.set_options(questions=QUESTIONS if is_on else 0),
+            "target",
+            "Show the few pictures whose marks would help most",
+        )
+        self.rediscover_switch = toggle(
+            "Rediscover",
+            lambda is_on: search.set_options(rediscover=is_on),
+            "rediscover",
+            "Favour fitting pictures that you have seldom seen",
+        )
+        hint = "End this search, learn from it, and start afresh"
+        fresh = button("New search", self.new_search_requested.emit, glyph="plus", hint=hint)
+        upper = row(self.box, label("Variety", "muted"), self.variety, fresh, spacing=12)
+        upper.setStretchFactor(self.box, 1)
+        switches = row(self.filters_switch, self.narrow_switch, self.rediscover_switch, spacing=2)
+        lower = row(self._lead, self.offers, switches, margins=(4, 0, 0, 0))
+        self.setProperty("kind", "bar")
+        self.setLayout(column(upper, lower, self.filters, spacing=6, margins=(12, 8, 12, 7)))
+        self.filters.hide()
+        search.changed.connect(self._follow)
+        context.overview.themes_changed.connect(self._offer)
+
+    def suggest(self, suggestions: Sequence[Suggestion]) -> None:
+        self._suggestions = suggestions
+        self._offer()
+
+    def _set_variety(self, percent: int) -> None:
+        self._context.space.preferences.variety = percent / _PERCENT
+        self._search.outdated.emit(Pace.NOW)
+
+    def _show_filters(self, is_shown: bool) -> None:
+        self.filters.setVisible(is_shown)
+        self.filters_switch.setChecked(is_shown)
+        if is_shown:
+            self.filters.setFocus()
+
+    def _follow(self) -> None:
+        options, active = self._search.options, self.filters.active
+        self.narrow_switch.setChecked(bool(options.questions))
+        self.rediscover_switch.setChecked(options.rediscover)
+        title = f"Filters ({active})" if active else "Filters"
+        self.filters_switch.set_title(title, self.filters_switch.toolTip())
+
+    def _offer(self) -> None:
+        search = self._search
+        themes = [] if search.has_evidence else self._context.overview.themes or []
+        names = [each.name for each in self._suggestions]
+        if (themes, names) == self._offered:
+            return
+        self._offered = (themes, names)
+        chips: list[QWidget] = []
+        for theme in themes:
+            start = partial(search.begin, theme=theme)
+            chips.append(Chip(theme.name, Deed(f"Start from “{theme.name}”", start), is_offer=True))
+        for name in names:
+            want = Deed(f"Search for “{name}”", partial(search.set_keyword, name, True), "plus")
+            shun = Deed(f"Exclude “{name}”", partial(search.set_keyword, name, False), "minus")
+            chips.append(Chip(keyword_title(name), want, shun, is_offer=True))
+        if self.offers.isAncestorOf(self.window().focusWidget() or self):
+            self.box.left.emit()
+        self._lead.setText("Themes" if themes else "Suggested" if names else "")
+        self.offers.fill(chips)

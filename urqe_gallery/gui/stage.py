@@ -1,0 +1,230 @@
+"""The window's parts put together, and the ways from one to another."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QDialog, QSplitter, QStackedWidget, QWidget
+
+from urqe_gallery.gui.commands import pictures
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.grid.picture_grid import PictureGrid
+from urqe_gallery.gui.pages.network import NetworkPage
+from urqe_gallery.gui.pages.ranked import RankedPage
+from urqe_gallery.gui.pages.results import ResultsPage
+from urqe_gallery.gui.pages.review import ReviewPage
+from urqe_gallery.gui.pages.themes import ThemesPage
+from urqe_gallery.gui.panels.notices import Notices
+from urqe_gallery.gui.panels.search_bar import QUESTIONS, SearchBar
+from urqe_gallery.gui.panels.sidebar import Sidebar
+from urqe_gallery.gui.panels.tray import Tray
+from urqe_gallery.gui.state.feed import Pace
+from urqe_gallery.gui.viewer.viewer import Viewer
+from urqe_gallery.gui.widgets.basics import column, framed
+
+_BY_KEY = Qt.FocusReason.ShortcutFocusReason
+_PANEL_WIDTHS = [208, 800, 222]
+
+
+class Stage(QStackedWidget):
+    """Shows either the viewer, or a page between the sidebar and the tray."""
+
+    menu_requested = Signal(QPoint)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.search_bar = SearchBar(context)
+        self.results = ResultsPage(context, QUESTIONS)
+        self.review = ReviewPage(context.space)
+        self.themes = ThemesPage(context)
+        self.network = NetworkPage(context)
+        self.notices = Notices(context)
+        self.tray = Tray(context)
+        self.viewer = Viewer(context)
+        self._titles: dict[QWidget, str] = {
+            self.results: "Pictures",
+            self.themes: "Themes",
+            self.network: "What it has learned",
+        }
+        ways = (self.show_pictures, self.show_themes, self.show_network)
+        self.sidebar = Sidebar(context, dict(zip(self._titles.values(), ways, strict=True)))
+        self.pages = QStackedWidget()
+        for page in (*self._titles, self.review):
+            self.pages.addWidget(page)
+        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for part in (self.sidebar, framed(column(self.pages, self.notices, spacing=0)), self.tray):
+            self.splitter.addWidget(part)
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setSizes(_PANEL_WIDTHS)
+        layout = column(self.search_bar, spacing=0)
+        layout.addWidget(self.splitter, 1)
+        self._desk = framed(layout)
+        self.addWidget(self._desk)
+        self.addWidget(self.viewer)
+        self._connect()
+        self._go(self.themes if context.space.preferences.start_on_themes else self.results)
+
+    # Going places
+
+    def show_pictures(self) -> None:
+        self._go(self.results)
+        self.results.setFocus(_BY_KEY)
+
+    def show_themes(self) -> None:
+        self._go(self.themes)
+        self.themes.setFocus(_BY_KEY)
+
+    def show_network(self, subject: Path | str | None = None) -> None:
+        self._go(self.network)
+        self.network.begin(subject)
+        self.network.setFocus(_BY_KEY)
+
+    def show_review(self, keyword: str) -> None:
+        for dialog in self.window().findChildren(QDialog):
+            dialog.reject()
+        self._go(self.review)
+        self.review.begin(keyword)
+        self.review.setFocus(_BY_KEY)
+
+    def new_search(self) -> None:
+        self._context.search.begin()
+        self.focus_search()
+
+    def focus_search(self) -> None:
+        if self.viewer.path or self.pages.currentWidget() is self.review:
+            self._go(self.results)
+        self.search_bar.box.edit.setFocus(_BY_KEY)
+        self.search_bar.box.edit.selectAll()
+
+    def focus_next_part(self) -> None:
+        page, tray = self.pages.currentWidget(), self.tray
+        parts = (self.search_bar.box.edit, page, tray.liked, tray.disliked, self.sidebar)
+        usable = [part for part in parts if part.isVisible() and part.isEnabled()]
+        focused = self.window().focusWidget() or self
+        places = (place for place, part in enumerate(usable) if part.isAncestorOf(focused))
+        if usable:
+            usable[(next(places, -1) + 1) % len(usable)].setFocus(_BY_KEY)
+
+    # The pictures at hand
+
+    def chosen(self) -> list[Path]:
+        if self.viewer.path:
+            return [self.viewer.path]
+        grid = self._grid()
+        return grid.chosen() if grid else []
+
+    def with_chosen(self, command: Callable[[Context, Sequence[Path]], object]) -> None:
+        if paths := self.chosen():
+            command(self._context, paths)
+        else:
+            self._context.space.say("Select a picture first.")
+
+    def mark_chosen(self, value: float | None) -> None:
+        if self.viewer.path:
+            self.viewer.mark(value)
+        elif grid := self._grid():
+            grid.mark_chosen(value)
+
+    def tag_chosen(self) -> None:
+        if self.viewer.path:
+            self.viewer.edit_keywords()
+        else:
+            self.with_chosen(pictures.ask_tag)
+
+    def view_chosen(self) -> None:
+        grid = self._grid()
+        if grid and not self.viewer.path and grid.currentIndex().isValid():
+            self.setCurrentWidget(self.viewer)
+            self.viewer.begin(grid, grid.paths[grid.currentIndex().row()])
+            self.viewer.setFocus()
+
+    def toggle_stack(self) -> None:
+        if grid := self._grid():
+            grid.toggle_stack()
+
+    def select_all(self) -> None:
+        if grid := self._grid():
+            grid.selectAll()
+
+    def select_likely(self) -> None:
+        if grid := self._grid():
+            grid.select(list(range(grid.places.count))[: grid.tiles.divider])
+
+    def hurry(self) -> None:
+        if isinstance(page := self.pages.currentWidget(), RankedPage) and page.isVisible():
+            page.feed.hurry()
+
+    def activity(self) -> str:
+        """A few words for the status bar on what the page is waiting for."""
+        page = self.pages.currentWidget()
+        if not isinstance(page, RankedPage):
+            return ""
+        selected = len(page.grid.selected_tiles())
+        notes = [f"{selected:,} selected"] if selected > 1 else []
+        if page.feed.pace is Pace.PAUSE:
+            is_automatic = self._context.space.preferences.rerank_on_pause and selected < 2
+            notes.append("Updates when you pause" if is_automatic else "Press R to update")
+        return " · ".join(notes)
+
+    def _grid(self) -> PictureGrid | None:
+        """The grid that has the keyboard, or else the one in the middle."""
+        focused, page = self.window().focusWidget(), self.pages.currentWidget()
+        if self.viewer.path:
+            return None
+        if isinstance(focused, PictureGrid) and focused.isVisible():
+            return focused
+        return page.grid if isinstance(page, RankedPage) else None
+
+    def _connect(self) -> None:
+        context, bar = self._context, self.search_bar
+        ranked = (self.results.grid, self.results.questions, self.review.grid)
+        for grid in (*ranked, self.tray.liked, self.tray.disliked):
+            grid.opened.connect(self.view_chosen)
+            grid.customContextMenuRequested.connect(partial(self._show_menu, grid))
+        canvas = self.viewer.canvas
+        canvas.customContextMenuRequested.connect(partial(self._show_menu, canvas))
+        self.results.grid.why_requested.connect(self._explain)
+        self.results.presented.connect(lambda answer: bar.suggest(answer.suggestions))
+        self.review.done.connect(self.show_pictures)
+        self.review.answered.connect(self.viewer.follow_marks)
+        self.viewer.closed.connect(self._close_viewer)
+        bar.box.left.connect(self.show_pictures)
+        bar.new_search_requested.connect(self.new_search)
+        context.search.asked.connect(self._follow_search)
+        context.space.review_requested.connect(self.show_review)
+        context.space.network_requested.connect(self.show_network)
+        context.space.preferences_changed.connect(self._show_panels)
+
+    def _go(self, page: QWidget) -> None:
+        self._close_viewer()
+        self.review.end()
+        self.pages.setCurrentWidget(page)
+        self.sidebar.show_place(self._titles.get(page, ""))
+        self._show_panels()
+
+    def _show_panels(self) -> None:
+        page = self.pages.currentWidget()
+        self.sidebar.setVisible(self._context.space.preferences.show_sidebar)
+        self.tray.setVisible(page is self.results)
+        self.search_bar.setVisible(page is not self.review)
+
+    def _close_viewer(self) -> None:
+        if self.viewer.path:
+            grid = self.viewer.end()
+            self.setCurrentWidget(self._desk)
+            if grid:
+                grid.setFocus()
+                grid.touched.emit()
+
+    def _follow_search(self) -> None:
+        if not self.results.isVisible():
+            self.show_pictures()
+
+    def _explain(self) -> None:
+        self.results.grid.setFocus()
+        self.with_chosen(pictures.explain)
+
+    def _show_menu(self, source: QWidget, point: QPoint) -> None:
+        self.menu_requested.emit(source.mapToGlobal(point))

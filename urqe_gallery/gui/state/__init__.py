@@ -1,0 +1,1 @@
+"""What the window knows and remembers, apart from how it is drawn."""

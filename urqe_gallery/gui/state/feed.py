@@ -1,0 +1,124 @@
+"""Fetching results, and holding them back until they can appear without startling anyone."""
+
+from collections.abc import Callable
+from enum import IntEnum
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from urqe_gallery.gui.state.driver import Answer
+from urqe_gallery.gui.state.workspace import Workspace
+
+PAUSE_MILLISECONDS = 1_100
+"""Longer than the gap between marks made in one sweep, and short enough to feel live."""
+
+# A full screen of small tiles; further pages grow with the list, so deep scrolling stays cheap.
+_FIRST_PAGE = 120
+_LARGEST_STEP = 2_000
+
+
+class Pace(IntEnum):
+    """Why results are fetched, which decides when they are shown. The more urgent wins."""
+
+    IDLE = 1
+    """The library changed by itself: only while the user rests at the top."""
+    IN_PLACE = 2
+    """The user changed the library: after a pause, without scrolling."""
+    PAUSE = 3
+    """A picture was marked: after a pause, from the top."""
+    NOW = 4
+
+
+class Feed(QObject):
+    """`question(count)` gives the work that ranks. `must_wait(pace)` may put off showing it."""
+
+    arrived = Signal()
+    shown = Signal(object, object)
+    """An `Answer`, and its `Pace`."""
+
+    extended = Signal(object)
+    pace_changed = Signal()
+
+    def __init__(
+        self,
+        parent: QObject,
+        space: Workspace,
+        question: Callable[[int], Callable[[], Answer]],
+        must_wait: Callable[[Pace], bool],
+    ) -> None:
+        super().__init__(parent)
+        self.pace: Pace | None = None
+        self._space = space
+        self._lane = space.lanes.search
+        self._question = question
+        self._must_wait = must_wait
+        self._held: Answer | None = None
+        self._count = _FIRST_PAGE
+        self._is_empty = True
+        self._has_more = False
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._offer)
+
+    def refresh(self, pace: Pace) -> None:
+        if pace is Pace.PAUSE:
+            self.touch()
+        self.pace = max(pace, self.pace or pace)
+        self._held = None
+        count = self._count if self.pace is Pace.IN_PLACE else _FIRST_PAGE
+        self._lane.submit(self._question(count), self._receive, key=(self, "rank"))
+        self.pace_changed.emit()
+
+    def glimpse(self) -> None:
+        """Look for new pictures, unless a ranking is already on its way."""
+        if not self._lane.has((self, "rank")):
+            self.refresh(Pace.IDLE)
+
+    def extend(self) -> None:
+        """Fetch a longer list, as the user nears the end of this one."""
+        key = (self, "more")
+        if not self._has_more or self._lane.has(key) or self.pace is Pace.NOW:
+            return
+        count = self._count + min(max(self._count // 2, _FIRST_PAGE), _LARGEST_STEP)
+
+        def extend(answer: Answer) -> None:
+            self._count, self._has_more = count, len(answer.page.matches) >= count
+            self.extended.emit(answer.page)
+
+        self._lane.submit(self._question(count), extend, key=key)
+
+    def touch(self) -> None:
+        """The hand is at work: the pause starts over."""
+        self._pause.start()
+
+    def hurry(self) -> None:
+        """Show the newest ranking without waiting for a pause."""
+        self.refresh(Pace.NOW)
+
+    def stop(self) -> None:
+        self._pause.stop()
+        self._lane.withdraw((self, "rank"))
+        self._lane.withdraw((self, "more"))
+        self._held = self.pace = None
+
+    def _receive(self, answer: Answer) -> None:
+        self._held = answer
+        self.arrived.emit()
+        self._offer()
+
+    def _offer(self) -> None:
+        answer, pace = self._held, self.pace
+        if answer is None or pace is None:
+            return
+        if pace is not Pace.NOW and not self._is_empty:
+            is_manual = pace is Pace.PAUSE and not self._space.preferences.rerank_on_pause
+            if self._pause.isActive() or is_manual:
+                return
+            if self._must_wait(pace):
+                self._pause.start()
+                return
+        self._lane.withdraw((self, "more"))
+        self._count = self._count if pace is Pace.IN_PLACE else _FIRST_PAGE
+        listed = len(answer.page.matches)
+        self._is_empty, self._has_more = not listed, listed >= _FIRST_PAGE
+        self._held = self.pace = None
+        self.pace_changed.emit()
+        self.shown.emit(answer, pace)

@@ -1,0 +1,82 @@
+"""What the library holds, read in the background for whichever panels show it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from urqe_gallery.gui.state.workspace import Workspace
+from urqe_gallery.gui.work.lane import Lane
+from urqe_gallery.library.history import PastSearch
+from urqe_gallery.library.keywords import Keyword
+from urqe_gallery.library.status import Status
+from urqe_gallery.search.themes import Theme
+
+# Older searches still teach, but nobody scrolls a sidebar further than this.
+_LISTED_SEARCHES = 500
+_OFFERED_SYNONYMS = 3
+
+
+class Overview(QObject):
+    """`status` and `themes` are None until they have been read."""
+
+    status_changed = Signal()
+    keywords_changed = Signal()
+    searches_changed = Signal()
+    themes_changed = Signal()
+    synonyms_changed = Signal()
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(space)
+        self.status: Status | None = None
+        self.keywords: list[Keyword] = []
+        self.searches: list[PastSearch] = []
+        self.themes: list[Theme] | None = None
+        self.synonyms: list[list[str]] = []
+        self._gallery = space.gallery
+        self._lanes = space.lanes
+        self._themed: object = None
+        self._is_warm = False
+        space.changed.connect(self.refresh)
+        self.status_changed.connect(self._follow_pictures)
+
+    @property
+    def shows_samples(self) -> bool:
+        return bool(self.status and any(folder.is_sample for folder in self.status.folders))
+
+    def refresh(self) -> None:
+        gallery, lane = self._gallery, self._lanes.lookups
+        self._read("status", lane, gallery.status)
+        self._read("keywords", lane, gallery.keywords.all)
+        self._read("searches", lane, lambda: gallery.history.searches(_LISTED_SEARCHES))
+        if self._is_warm:
+            upkeep = self._lanes.upkeep
+            self._read("synonyms", upkeep, lambda: gallery.advice.synonyms(_OFFERED_SYNONYMS))
+
+    def refresh_status(self) -> None:
+        if not self._lanes.lookups.has("status"):
+            self._read("status", self._lanes.lookups, self._gallery.status)
+
+    def begin_advice(self) -> None:
+        """Themes and synonyms are costly, so they wait until searching is ready."""
+        self._is_warm = True
+        self._follow_pictures()
+        self.refresh()
+
+    def _follow_pictures(self) -> None:
+        status = self.status
+        if not self._is_warm or status is None:
+            return
+        # Themes that changed with every new picture could not be recognised again.
+        scale = (status.pictures.bit_length(), status.pending.bit_length())
+        themed = ([folder.path for folder in status.folders], scale)
+        if themed != self._themed:
+            self._themed = themed
+            self._read("themes", self._lanes.upkeep, self._gallery.advice.themes)
+
+    def _read(self, name: str, lane: Lane, read: Callable[[], object]) -> None:
+        def store(value: object) -> None:
+            if value != getattr(self, name):
+                setattr(self, name, value)
+                getattr(self, f"{name}_changed").emit()
+
+        lane.submit(read, store, key=name)

@@ -1,0 +1,58 @@
+"""One history of everything that can be undone: marks, keywords and lessons."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+# Each step holds what it takes to reverse it, which for a bulk change is megabytes.
+_MOST_STEPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """`in_search` steps lose their meaning when their search ends."""
+
+    name: str
+    undo: Callable[[], object]
+    redo: Callable[[], object]
+    in_search: bool = False
+
+
+class UndoHistory:
+    def __init__(self, on_change: Callable[[], object]) -> None:
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+        self._on_change = on_change
+
+    def push(self, step: Step) -> None:
+        self.done = [*self.done, step][-_MOST_STEPS:]
+        self.undone = []
+        self._on_change()
+
+    def undo(self, step: Step | None = None) -> Step | None:
+        """Take back one step, by default the latest, and return it if there was one."""
+        step = step or next(reversed(self.done), None)
+        if step is None or step not in self.done:
+            return None
+        self.done.remove(step)
+        self.undone.append(step)
+        step.undo()
+        self._on_change()
+        return step
+
+    def redo(self) -> Step | None:
+        if not self.undone:
+            return None
+        step = self.undone.pop()
+        self.done.append(step)
+        step.redo()
+        self._on_change()
+        return step
+
+    def end_search(self) -> None:
+        self.done = [step for step in self.done if not step.in_search]
+        self.undone = [step for step in self.undone if not step.in_search]
+        self._on_change()
+
+    def clear(self) -> None:
+        self.done, self.undone = [], []
+        self._on_change()

@@ -1,0 +1,105 @@
+"""What every part of one window shares: the library, its threads, undo, and a voice."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from urqe_gallery.errors import CancelledError, DamagedLibraryError, GalleryError
+from urqe_gallery.gallery import Gallery
+from urqe_gallery.gui.state.messages import Message, Offers
+from urqe_gallery.gui.state.preferences import Preferences
+from urqe_gallery.gui.state.undo import Step, UndoHistory
+from urqe_gallery.gui.work.jobs import Jobs
+from urqe_gallery.gui.work.lane import Lanes
+from urqe_gallery.gui.work.thumbnails import Thumbnails
+from urqe_gallery.library.undo import Change
+from urqe_gallery.progress import Progress
+
+
+class Workspace(QObject):
+    said = Signal(object)
+    changed = Signal()
+    """The user has changed keywords, or what was learned."""
+
+    undo_changed = Signal()
+    preferences_changed = Signal()
+    damaged = Signal()
+    review_requested = Signal(str)
+    network_requested = Signal(object)
+    """To see what was learned around a path or a word."""
+
+    def __init__(self, parent: QObject, gallery: Gallery) -> None:
+        super().__init__(parent)
+        self.gallery = gallery
+        self.preferences = Preferences.load(gallery.directory)
+        self.lanes = Lanes(self)
+        self.jobs = Jobs(self)
+        self.thumbnails = Thumbnails(self, gallery, self.lanes)
+        self.history = UndoHistory(self.undo_changed.emit)
+        for lane in self.lanes.all():
+            lane.refused.connect(self.complain)
+
+    def say(self, text: str, offers: Offers | None = None) -> None:
+        self.said.emit(Message(text, offers or {}))
+
+    def complain(self, error: GalleryError) -> None:
+        if isinstance(error, DamagedLibraryError):
+            self.damaged.emit()
+        elif not isinstance(error, CancelledError):
+            self.said.emit(Message(str(error), is_problem=True))
+
+    def attempt(self, act: Callable[[], object]) -> None:
+        """Do something quick on this thread, and complain if it is refused."""
+        try:
+            act()
+        except GalleryError as error:
+            self.complain(error)
+
+    def prefer(self, **choices: object) -> None:
+        for name, value in choices.items():
+            setattr(self.preferences, name, value)
+        self.preferences_changed.emit()
+
+    def change(
+        self,
+        name: str,
+        work: Callable[[Progress], Change],
+        outcome: Callable[[int], str],
+        offers: Offers | None = None,
+    ) -> None:
+        """Change the library in the background. `outcome` words the change's count."""
+
+        def done(change: Change) -> None:
+            self.record(name, change, outcome(change.count), offers)
+
+        self.jobs.start(name, self.lanes.changes, work, done)
+
+    def record(self, name: str, change: Change, outcome: str, offers: Offers | None = None) -> None:
+        """Announce a change that has been made, and let it be undone."""
+        flip = self.flipper(change, self.changed.emit)
+        step = Step(name, flip, flip)
+        self.history.push(step)
+        self.changed.emit()
+        self.say(outcome, {**(offers or {}), "Undo": lambda: self.undo(step)})
+
+    def flipper(self, change: Change, then: Callable[[], object]) -> Callable[[], None]:
+        """A function that undoes a change in the background, and redoes it when called again."""
+
+        def flip() -> None:
+            nonlocal change
+            change = change.undo()
+
+        return lambda: self.lanes.changes.submit(flip, lambda _: then())
+
+    def undo(self, step: Step | None = None) -> None:
+        if undone := self.history.undo(step):
+            self.say(f"Undone: {undone.name}", {"Redo": self.redo})
+
+    def redo(self) -> None:
+        if redone := self.history.redo():
+            self.say(f"Redone: {redone.name}")
+
+    def close(self) -> None:
+        """Stop every job, and wait until marks and changes are on disk."""
+        self.jobs.cancel_all()
+        self.lanes.close()

@@ -1,0 +1,1 @@
+"""Small parts that the pages, panels and dialogs share."""

@@ -1,0 +1,117 @@
+"""The keywords of one picture or many: those they have, those suggested, and a line to add more."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from urqe_gallery.gui.commands import tagging
+from urqe_gallery.gui.look.wording import keyword_title
+from urqe_gallery.gui.state.workspace import Workspace
+from urqe_gallery.gui.widgets.basics import column, label
+from urqe_gallery.gui.widgets.chip import Chip, Deed
+from urqe_gallery.gui.widgets.completing_edit import CompletingEdit
+from urqe_gallery.gui.widgets.flow import Flow
+from urqe_gallery.gui.work.lane import ignore
+from urqe_gallery.search.completion import Completion
+from urqe_gallery.search.results import Suggestion
+
+# Of a large selection, so many pictures stand for the rest.
+_SAMPLED_PICTURES = 500
+_MOST_KEYWORDS = 30
+_SUGGESTIONS = 6
+
+
+class KeywordEditor(QWidget):
+    entered = Signal()
+    """Enter was pressed, and whatever was typed has been added."""
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._space = space
+        self._paths: Sequence[Path] = ()
+        self.edit = CompletingEdit(space, "Add a keyword…", self._complete)
+        self.edit.setToolTip("Separate keywords with commas. Write Places|Rome for a child.")
+        self.edit.entered.connect(self.add_typed)
+        self.edit.picked.connect(self._add_completion)
+        self.present = Flow()
+        self.suggested = Flow()
+        self._heading = label("Suggested", "section")
+        self._heading.hide()
+        self.setLayout(column(self.edit, self.present, self._heading, self.suggested))
+        self.setFocusProxy(self.edit)
+        space.changed.connect(self._reload)
+
+    def set_paths(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+        self.edit.clear()
+        self.present.fill([])
+        self._show_suggested([])
+        self._reload()
+
+    def add_typed(self) -> None:
+        for name in filter(None, map(str.strip, self.edit.text().split(","))):
+            tagging.tag(self._space, self._paths, name)
+        self.edit.clear()
+        self.entered.emit()
+
+    def _add_completion(self, completion: Completion) -> None:
+        self.edit.setText(self.edit.text().rpartition(",")[0])
+        tagging.tag(self._space, self._paths, completion.text)
+        self.add_typed()
+
+    def _complete(self, text: str) -> list[Completion]:
+        found = self._space.gallery.advice.complete(text.rpartition(",")[2])
+        return [each for each in found if each.kind == "keyword"]
+
+    def _reload(self) -> None:
+        gallery, lanes = self._space.gallery, self._space.lanes
+        sample = self._paths[:_SAMPLED_PICTURES]
+        if not sample:
+            return
+
+        def present() -> Counter[str]:
+            return Counter(name for path in sample for name in sorted(gallery.keywords_of(path)))
+
+        def suggested() -> list[Suggestion]:
+            return gallery.advice.keywords_for(sample, _SUGGESTIONS)
+
+        lanes.lookups.submit(present, self._show_present, key=self, failed=ignore, owner=self)
+        lanes.advice.submit(suggested, self._show_suggested, key=self, failed=ignore, owner=self)
+
+    def _show_present(self, counts: Counter[str]) -> None:
+        space, paths = self._space, self._paths
+        chips = []
+        for name, count in counts.most_common(_MOST_KEYWORDS):
+            title = keyword_title(name)
+            if count < min(len(paths), _SAMPLED_PICTURES):
+                title += " (some)"
+                main = Deed(f"Add “{name}” to all", partial(tagging.tag, space, paths, name))
+            else:
+                main = Deed(f"Find more for “{name}”", partial(space.review_requested.emit, name))
+            remove = Deed(f"Remove “{name}”", partial(tagging.untag, space, paths, name), "close")
+            chips.append(Chip(title, main, remove))
+        self._refill(self.present, chips)
+
+    def _show_suggested(self, suggestions: list[Suggestion]) -> None:
+        space, paths = self._space, self._paths
+        chips = [
+            Chip(
+                keyword_title(name),
+                Deed(f"Add “{name}”", partial(tagging.tag, space, paths, name), "plus"),
+                Deed(f"Reject “{name}”", partial(tagging.reject, space, paths, name), "close"),
+                is_offer=True,
+            )
+            for name in (each.name for each in suggestions)
+        ]
+        self._heading.setVisible(bool(chips))
+        self._refill(self.suggested, chips)
+
+    def _refill(self, flow: Flow, chips: list[Chip]) -> None:
+        focused = self.window().focusWidget()
+        if focused and flow.isAncestorOf(focused):
+            self.edit.setFocus()
+        flow.fill(chips)

@@ -1,0 +1,145 @@
+"""The main window: its frame, its start and its end."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, Qt
+from PySide6.QtWidgets import QMainWindow
+
+from urqe_gallery.gallery import Gallery
+from urqe_gallery.gui.commands import folders, pictures
+from urqe_gallery.gui.commands.menus import Menus
+from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.look.colours import apply_appearance
+from urqe_gallery.gui.panels.status_bar import StatusBar
+from urqe_gallery.gui.stage import Stage
+from urqe_gallery.gui.state.driver import Answer
+from urqe_gallery.gui.system.desktop import APP_NAME
+from urqe_gallery.gui.widgets.message_bars import Toast
+
+_FIRST_SIZE = QSize(1360, 860)
+_SMALLEST_SIZE = QSize(860, 540)
+# Background work begins when the first thumbnails are up, or after this long without them.
+_PATIENCE_MILLISECONDS = 2_000
+
+
+class Window(QMainWindow):
+    """Closing it stops its threads. The caller closes the library."""
+
+    started = Signal()
+    """The first page is on screen, and background work has begun."""
+
+    closed = Signal()
+
+    def __init__(self, gallery: Gallery, folder: Path | None = None) -> None:
+        super().__init__()
+        self.is_damaged = False
+        self.has_started = False
+        self._is_closed = False
+        self._first_folder = folder
+        context = self.context = Context.create(self, gallery)
+        self._preferences = context.space.preferences
+        self._appearance = self._preferences.appearance
+        self._dress()
+        self.stage = Stage(context)
+        self.stage.results.feed.hurry()
+        self.stage.notices.recall_last_time()
+        self.status = StatusBar(context)
+        self.menus = Menus(self.menuBar(), context, self.stage)
+        self.toast = Toast(self)
+        self.setCentralWidget(self.stage)
+        self.setStatusBar(self.status)
+        self.setWindowTitle(APP_NAME)
+        self.setAcceptDrops(True)
+        self._restore_geometry()
+        self._starter = QTimer(self, singleShot=True)
+        self._starter.timeout.connect(self._start)
+        self._starter.start(_PATIENCE_MILLISECONDS)
+        self._connect()
+        self.stage.search_bar.box.edit.setFocus()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None and pictures.can_receive(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        pictures.receive(self.context, event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._is_closed:
+            return
+        self._is_closed = True
+        context, preferences = self.context, self._preferences
+        preferences.geometry = _as_text(self.saveGeometry())
+        preferences.panel_widths = _as_text(self.stage.splitter.saveState())
+        self.hide()
+        for timer in self.findChildren(QTimer):
+            timer.stop()
+        context.indexer.stop()
+        if not self.is_damaged:
+            context.search.finish_for_good()
+        context.space.close()
+        preferences.save(context.gallery.directory)
+        self.closed.emit()
+
+    def _connect(self) -> None:
+        space, stage = self.context.space, self.stage
+        space.said.connect(self.toast.announce)
+        space.damaged.connect(self._give_up)
+        space.preferences_changed.connect(self._follow_appearance)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
+        stage.results.grid.filled.connect(self._start_soon)
+        stage.results.presented.connect(self._start_unless_painting)
+        for page in (stage.results, stage.review):
+            page.feed.pace_changed.connect(self._show_activity)
+            page.grid.selectionModel().selectionChanged.connect(self._show_activity)
+        stage.pages.currentChanged.connect(self._show_activity)
+
+    def _start_unless_painting(self, answer: Answer) -> None:
+        if not answer.page.matches or not self.stage.results.isVisible():
+            self._start_soon()
+
+    def _start_soon(self) -> None:
+        if self._starter.isActive():
+            self._starter.start(0)
+
+    def _start(self) -> None:
+        self.has_started = True
+        self.context.overview.refresh()
+        if self._first_folder:
+            folders.add(self.context, self._first_folder)
+        self.context.indexer.start()
+        self.started.emit()
+
+    def _show_activity(self) -> None:
+        self.status.activity.setText(self.stage.activity())
+
+    def _dress(self) -> None:
+        apply_appearance(self._appearance)
+
+    def _follow_appearance(self) -> None:
+        if self._appearance != self._preferences.appearance:
+            self._appearance = self._preferences.appearance
+            self._dress()
+
+    def _restore_geometry(self) -> None:
+        self.setMinimumSize(_SMALLEST_SIZE)
+        if not self.restoreGeometry(_from_text(self._preferences.geometry)):
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        self.stage.splitter.restoreState(_from_text(self._preferences.panel_widths))
+
+    def _give_up(self) -> None:
+        """Close, so that a backup can be offered."""
+        self.is_damaged = True
+        self.close()
+
+
+def _as_text(state: QByteArray) -> str:
+    return bytes(state.toBase64().data()).decode()
+
+
+def _from_text(text: str) -> QByteArray:
+    return QByteArray.fromBase64(text.encode(errors="replace"))

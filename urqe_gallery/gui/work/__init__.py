@@ -1,0 +1,1 @@
+"""Everything slow, kept off the window's thread."""

@@ -1,0 +1,54 @@
+"""Pictures between Pillow and Qt, and cut to the shape of a tile. Safe on any thread."""
+
+from typing import NamedTuple
+
+from PIL import Image
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
+
+
+class Shape(NamedTuple):
+    """A tile in device pixels. Unless `is_whole`, the picture is cropped to fill it."""
+
+    width: int
+    height: int
+    radius: float
+    is_whole: bool = False
+
+    def scale_for(self, size: QSize) -> float:
+        scales = (self.width / size.width(), self.height / size.height())
+        return min(scales) if self.is_whole else max(scales)
+
+
+def to_qt(picture: Image.Image) -> QImage:
+    rgb = picture if picture.mode == "RGB" else picture.convert("RGB")
+    pixels = rgb.tobytes()
+    borrowed = QImage(pixels, rgb.width, rgb.height, 3 * rgb.width, QImage.Format.Format_RGB888)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def to_pillow(image: QImage) -> Image.Image:
+    rgb = image.convertToFormat(QImage.Format.Format_RGB888)
+    size = (rgb.width(), rgb.height())
+    return Image.frombytes("RGB", size, bytes(rgb.constBits()), "raw", "RGB", rgb.bytesPerLine())
+
+
+def cut(source: QImage, shape: Shape) -> QImage:
+    """The picture in the middle of a transparent tile, with rounded corners."""
+    scaled = source.scaled(
+        (source.size() * shape.scale_for(source.size())).expandedTo(QSize(1, 1)),
+        Qt.AspectRatioMode.IgnoreAspectRatio,
+        Qt.TransformationMode.SmoothTransformation,
+    )
+    tile = QImage(shape.width, shape.height, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(Qt.GlobalColor.transparent)
+    left, top = (shape.width - scaled.width()) // 2, (shape.height - scaled.height()) // 2
+    brush = QBrush(scaled)
+    brush.setTransform(QTransform.fromTranslate(left, top))
+    area = QRectF(scaled.rect().translated(left, top) & tile.rect())
+    with QPainter(tile) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(brush)
+        painter.drawRoundedRect(area, shape.radius, shape.radius)
+    return tile

@@ -1,0 +1,163 @@
+"""Keeping the library level with its folders while the window is open."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from urqe_gallery.content import semantic
+from urqe_gallery.errors import GalleryError
+from urqe_gallery.gui.state.workspace import Workspace
+from urqe_gallery.gui.work.job import Job
+from urqe_gallery.library.scan import LOOKING, READING
+from urqe_gallery.library.understand import UNDERSTANDING
+from urqe_gallery.progress import Progress
+
+T = TypeVar("T")
+
+# New pictures appear in the grid this often while they are being read.
+_GLIMPSE_MILLISECONDS = 1_000
+# Tidying waits until the user has been done with teaching for a while, and also runs hourly.
+_TIDY_AFTER_MILLISECONDS = 20_000
+_HOUR_MILLISECONDS = 3_600_000
+
+
+class Indexer(QObject):
+    """Scans run one at a time. The slow pass for meaning gives way to them, and then resumes."""
+
+    progressed = Signal()
+    """Some more pictures have been read."""
+
+    scanned = Signal()
+    warmed = Signal()
+    _touched = Signal(object)
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(space)
+        self._space = space
+        self._gallery = space.gallery
+        self._scans: list[Job] = []
+        self._queued: dict[Path, Job] = {}
+        self._meaning: Job | None = None
+        self._is_meaning_paused = False
+        self._is_warming = False
+        self._stop_watching = threading.Event()
+        self._touched.connect(self._follow_changes)
+        self._glimpses = QTimer(self, interval=_GLIMPSE_MILLISECONDS)
+        self._glimpses.timeout.connect(self._glimpse)
+        self._tidying = QTimer(self, singleShot=True)
+        self._tidying.timeout.connect(self._tidy)
+        space.changed.connect(lambda: self._tidying.start(_TIDY_AFTER_MILLISECONDS))
+
+    @property
+    def is_scanning(self) -> bool:
+        return any(not job.has_ended for job in self._scans)
+
+    def start(self) -> None:
+        """Catch up with what happened while the app was closed, and keep up from then on."""
+
+        def catch_up(progress: Progress) -> None:
+            if not self._gallery.show_samples(progress):
+                self._gallery.rescan(True, progress)
+
+        self.scan(LOOKING, catch_up)
+        self.follow_preference()
+        self._tidying.start(_HOUR_MILLISECONDS)
+
+    def scan(
+        self, title: str, work: Callable[[Progress], T], done: Callable[[T], object] | None = None
+    ) -> Job:
+        """Run something that changes which pictures the library holds."""
+
+        def succeeded(result: T) -> None:
+            self._after_scan()
+            if done:
+                done(result)
+
+        def failed(error: GalleryError) -> None:
+            self._after_scan()
+            self._space.complain(error)
+
+        if self._meaning and not self._meaning.has_ended and not self._meaning.is_cancelled:
+            self._is_meaning_paused = self._meaning.is_paused
+            self._meaning.cancel()
+        job = self._space.jobs.start(title, self._space.lanes.indexing, work, succeeded, failed)
+        job.can_pause = True
+        self._scans = [each for each in self._scans if not each.has_ended] + [job]
+        self._glimpses.start()
+        return job
+
+    def cancel_scans(self) -> None:
+        for job in self._scans:
+            job.cancel()
+
+    def understand(self) -> None:
+        """Begin the pass for meaning, if the model is here and no scan is waiting."""
+        meaning = self._meaning
+        is_under_way = meaning and not meaning.has_ended and not meaning.is_cancelled
+        if self.is_scanning or is_under_way or not semantic.is_installed():
+            return
+
+        def ended(_: None) -> None:
+            if job.total:
+                self.scanned.emit()
+                self.warm_up()
+
+        lane = self._space.lanes.indexing
+        job = self._space.jobs.start(UNDERSTANDING, lane, self._gallery.understand, ended)
+        job.can_pause = True
+        job.set_paused(self._is_meaning_paused)
+        self._meaning, self._is_meaning_paused = job, False
+
+    def warm_up(self) -> None:
+        self._is_warming = True
+        lane = self._space.lanes.upkeep
+        lane.submit(self._gallery.warm_up, lambda _: self.warmed.emit(), key="warm up")
+
+    def follow_preference(self) -> None:
+        """Start or stop watching the folders."""
+        self._stop_watching.set()
+        if self._space.preferences.watch_folders:
+            stop = self._stop_watching = threading.Event()
+            self._space.lanes.watching.submit(lambda: self._watch(stop), key="watch")
+
+    def stop(self) -> None:
+        self._stop_watching.set()
+        self._glimpses.stop()
+        self._tidying.stop()
+
+    def _watch(self, stop: threading.Event) -> None:
+        for folders in self._gallery.watch(stop):
+            self._touched.emit(folders)
+
+    def _follow_changes(self, folders: list[Path]) -> None:
+        for folder in folders:
+            queued = self._queued.get(folder)
+            if not self._stop_watching.is_set() and (queued is None or queued.has_begun):
+                self._queued[folder] = self.scan(LOOKING, self._rescan_of(folder))
+
+    def _rescan_of(self, folder: Path) -> Callable[[Progress], None]:
+        def rescan(progress: Progress) -> None:
+            # Indexing a folder that was removed meanwhile would add it again.
+            if folder in self._gallery.folders.paths():
+                self._gallery.index(folder, True, progress)
+
+        return rescan
+
+    def _glimpse(self) -> None:
+        if any(job.stage == READING and job.done and not job.is_paused for job in self._scans):
+            self.progressed.emit()
+
+    def _after_scan(self) -> None:
+        if not self.is_scanning:
+            self._glimpses.stop()
+        self.scanned.emit()
+        self.understand()
+        if not self._is_warming:
+            self.warm_up()
+
+    def _tidy(self) -> None:
+        self._space.lanes.upkeep.submit(self._gallery.tidy, key="tidy")
+        self._tidying.start(_HOUR_MILLISECONDS)
