@@ -46,7 +46,7 @@ def run(options: Options, report: Report) -> None:
         "peer": [onnx_picture_encoder(cores // workers) for _ in range(workers)],
         "peer alone": [onnx_picture_encoder(cores)],
     }
-    precisions = ["bf16", "fp32"] if has_bf16() else ["fp32"]
+    precisions = ["int8 and bf16", "fp32"] if has_bf16() else ["fp32"]
     for precision in precisions:
         teams[precision] = [_our_encoder(cores // workers, precision) for _ in range(workers)]
     rates = dict.fromkeys(teams, 0.0)
@@ -104,7 +104,7 @@ def _encode_together(team: list[Encode], images: list[Image.Image]) -> NDArray[n
 
 
 def _our_encoder(threads: int, precision: str) -> Encode:
-    encoder = semantic.PictureEncoder(threads, allow_bf16=precision == "bf16")
+    encoder = semantic.PictureEncoder(threads, allow_bf16=precision != "fp32")
     return lambda image: encoder.encode(image)["meaning"]
 
 

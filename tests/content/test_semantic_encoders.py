@@ -35,6 +35,55 @@ def test_pictures_agree_with_transformers(semantic_model, reference, allow_bf16)
         assert encoder.encode(sample(name))["meaning"] @ expected >= AGREEMENT
 
 
+def test_pictures_sensitive_to_rounding_agree_with_float32(semantic_model):
+    from urqe_gallery.content.semantic.runtime import has_bf16
+
+    if not has_bf16():
+        pytest.skip("this processor computes in float32 only")
+    fast, exact = (semantic.PictureEncoder(1, allow_bf16=allow) for allow in (True, False))
+    images = [sample(name) for name in ("renewable/windmill14.jpg", "planets/mercury.jpg")]
+    for image in [*images, Image.new("RGB", (9, 9))]:
+        ours, expected = fast.encode(image)["meaning"], exact.encode(image)["meaning"]
+        assert ours @ expected >= AGREEMENT
+        assert not np.array_equal(ours, expected), "the mixed graph did not compile"
+
+
+def test_a_mixed_graph_that_does_not_compile_gives_way_to_float32(
+    semantic_model, reference, monkeypatch
+):
+    from urqe_gallery.content.semantic import runtime, towers
+
+    def refuse(tokens):
+        raise RuntimeError
+
+    monkeypatch.setattr(runtime, "has_bf16", lambda: True)
+    monkeypatch.setattr(towers, "in_bf16", refuse)
+    meaning = semantic.PictureEncoder(1).encode(sample(reference["pictures"][0]))["meaning"]
+    assert meaning @ reference["picture_vectors"][0] >= AGREEMENT
+
+
+def test_int8_products_bear_outlying_channels_and_tokens():
+    from urqe_gallery.content.semantic import products, runtime
+
+    if not runtime.has_bf16():
+        pytest.skip("this processor computes in float32 only")
+    random = np.random.default_rng(0)
+    tokens = random.standard_normal((1, 8, 768), np.float32)
+    matrix = random.standard_normal((64, 768), np.float32)
+    tokens[:, :, 5] *= 30
+    tokens[:, 3] *= 1000
+    matrix[:, 5] /= 30
+
+    def build():
+        source = runtime.ops.parameter(tokens.shape, np.float32)
+        return source, products.in_int8(source)(matrix)
+
+    result = runtime.compile_graph(build, 1, "dynamic").infer([tokens])[0]
+    expected = tokens @ matrix.T
+    errors = np.linalg.norm(result - expected, axis=2) / np.linalg.norm(expected, axis=2)
+    assert errors.max() < 0.04
+
+
 def test_any_picture_gives_the_same_unit_vectors_every_time(semantic_model):
     encoder = semantic.PictureEncoder(2)
     images = [sample("farm_animals/dog.jpg"), Image.new("RGB", (1, 1)), Image.new("L", (900, 2))]
@@ -115,7 +164,7 @@ def build():
     return source, ops.relu(source)
 
 def use(number):
-    request = compile_graph(build, 1, False)
+    request = compile_graph(build, 1, "f32")
     together.wait()
     return request.infer([np.ones((1, 4), np.float32)])[0].sum()
 

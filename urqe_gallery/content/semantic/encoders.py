@@ -4,6 +4,7 @@ Each goes through the model alone, never in a batch, so its vector does not depe
 """
 
 import threading
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -31,9 +32,14 @@ class PictureEncoder:
         weights = Weights(installed_folder() / WEIGHTS_NAME)
         from urqe_gallery.content.semantic import runtime, towers
 
-        bf16 = allow_bf16 and runtime.has_bf16()
-        self._request = runtime.compile_graph(partial(towers.picture_tower, weights), threads, bf16)
         self._lock = threading.Lock()
+        build = partial(towers.picture_tower, weights)
+        if allow_bf16 and runtime.has_bf16():
+            # OpenVINO cannot compile every mixture of types, and which may vary by processor.
+            with suppress(RuntimeError):
+                self._request = runtime.compile_graph(partial(build, True), threads, "dynamic")
+                return
+        self._request = runtime.compile_graph(partial(build, False), threads, "f32")
 
     def encode(self, image: Image.Image) -> dict[str, Vector]:
         """The picture's vectors by kind. Its `meaning` is comparable with phrases."""
@@ -61,7 +67,7 @@ class TextEncoder:
         except (OSError, RuntimeError) as error:
             raise damaged(folder / TOKENIZER_NAME) from error
         build = partial(towers.text_tower, self._weights)
-        self._request = runtime.compile_graph(build, threads=0, bf16=runtime.has_bf16())
+        self._request = runtime.compile_graph(build, 0, "bf16" if runtime.has_bf16() else "f32")
         self._lock = threading.Lock()
 
     def encode(self, phrases: list[str]) -> Vector:

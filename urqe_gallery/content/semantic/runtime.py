@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,9 +14,12 @@ sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 
-__all__ = ["Node", "compile_graph", "has_bf16", "ops"]
+__all__ = ["BF16", "Node", "compile_graph", "has_bf16", "ops"]
 
 Node = Any
+BF16 = openvino.Type.bf16
+# What a whole graph computes in. "dynamic" leaves each node the type it was built with.
+Precision = Literal["f32", "bf16", "dynamic"]
 
 # OpenVINO's bindings deadlock when two threads make a process's first calls at once: one waits
 # for a C++ static while holding the GIL, which its initialiser needs. So graphs start in turn.
@@ -27,10 +30,12 @@ def has_bf16() -> bool:
     """Whether the processor multiplies bfloat16 natively. Emulated, it is slower than float32."""
     with _STARTING:
         chosen = openvino.Core().get_property("CPU", "INFERENCE_PRECISION_HINT")
-        return bool(chosen == openvino.Type.bf16)
+        return bool(chosen == BF16)
 
 
-def compile_graph(build: Callable[[], tuple[Node, Node]], threads: int, bf16: bool) -> Any:
+def compile_graph(
+    build: Callable[[], tuple[Node, Node]], threads: int, precision: Precision
+) -> Any:
     """A request whose `infer([array])` runs the graph whose two ends `build` gives.
 
     Zero threads means every core.
@@ -38,7 +43,7 @@ def compile_graph(build: Callable[[], tuple[Node, Node]], threads: int, bf16: bo
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
         # Always stated: on ARM the default is float16, which the activations may overflow.
-        "INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32",
+        "INFERENCE_PRECISION_HINT": precision,
         "INFERENCE_NUM_THREADS": threads,
         # Pinned threads would fight the window and the decoders for particular cores.
         "ENABLE_CPU_PINNING": False,

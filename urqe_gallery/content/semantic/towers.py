@@ -1,8 +1,8 @@
 """SigLIP 2's two transformers as OpenVINO graphs, built straight from the weights."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from urqe_gallery.content.semantic.products import Product, in_bf16, in_float32, in_int8
 from urqe_gallery.content.semantic.release import (
     HEADS,
     LAYERS,
@@ -12,22 +12,31 @@ from urqe_gallery.content.semantic.release import (
     TOKENS,
     WIDTH,
 )
-from urqe_gallery.content.semantic.runtime import Node, ops
+from urqe_gallery.content.semantic.runtime import BF16, Node, ops
 from urqe_gallery.content.semantic.weights import Weights
 
 _HEAD_WIDTH = WIDTH // HEADS
+# Rounding in the first layers moves the meaning most. Each one moved to int8 saves 4% of the time,
+# but more photos then fall below cosine 0.999 to their float32 vectors.
+_BF16_LAYERS = 4
 
 
-def picture_tower(weights: Weights) -> tuple[Node, Node]:
-    """From a picture's patches to its meaning."""
+def picture_tower(weights: Weights, mixed: bool) -> tuple[Node, Node]:
+    """From a picture's patches to its meaning.
+
+    If `mixed`, the layers multiply in int8 and bfloat16. The patch embedding, the running sum of
+    the layers and the pooling stay float32: they cost little, and rounding them does harm.
+    """
     patches = ops.parameter([1, (SIDE // PATCH) ** 2, 3 * PATCH**2], np.float32)
     # The patch convolution has no overlap, so it is one matrix product.
     filters = weights["vision_model.embeddings.patch_embedding.weight"].reshape(WIDTH, -1)
     bias = weights["vision_model.embeddings.patch_embedding.bias"]
     positions = weights["vision_model.embeddings.position_embedding.weight"]
-    tokens = ops.add(_affine(patches, filters, bias), positions[None])
+    tokens = ops.add(ops.matmul(patches, filters, False, True), (positions + bias)[None])
     for number in range(LAYERS):
-        tokens = _layer(tokens, weights, f"vision_model.encoder.layers.{number}")
+        narrow = in_bf16 if number < _BF16_LAYERS else in_int8
+        product = narrow if mixed else in_float32
+        tokens = _layer(tokens, weights, f"vision_model.encoder.layers.{number}", product)
     tokens = _norm(tokens, weights, "vision_model.post_layernorm")
     pooled = _pool(tokens, weights, "vision_model.head")
     normed = _norm(pooled, weights, "vision_model.head.layernorm")
@@ -46,20 +55,27 @@ def text_tower(weights: Weights) -> tuple[Node, Node]:
     return rows, _linear(last, weights, "text_model.head")
 
 
-def _layer(tokens: Node, weights: Weights, name: str) -> Node:
+def _layer(tokens: Node, weights: Weights, name: str, product: Product = in_float32) -> Node:
     normed = _norm(tokens, weights, f"{name}.layer_norm1")
-    tokens = ops.add(tokens, _attention(normed, weights, f"{name}.self_attn"))
+    tokens = ops.add(tokens, _attention(normed, weights, f"{name}.self_attn", product))
     normed = _norm(tokens, weights, f"{name}.layer_norm2")
-    return ops.add(tokens, _mlp(normed, weights, f"{name}.mlp"))
+    return ops.add(tokens, _mlp(normed, weights, f"{name}.mlp", product))
 
 
-def _attention(tokens: Node, weights: Weights, name: str) -> Node:
-    query, key, value = (
-        _split_heads(_linear(tokens, weights, f"{name}.{part}_proj")) for part in "qkv"
-    )
-    mixed = ops.scaled_dot_product_attention(query, key, value)
-    mixed = ops.transpose(mixed, np.array([0, 2, 1, 3]))
-    return _linear(_reshape(mixed, 1, -1, WIDTH), weights, f"{name}.out_proj")
+def _attention(tokens: Node, weights: Weights, name: str, product: Product) -> Node:
+    times = product(tokens)
+    kind = np.float32 if product is in_float32 else BF16
+
+    def heads(part: str, scale: float = 1) -> Node:
+        matrix, bias = weights[f"{name}.{part}.weight"], weights[f"{name}.{part}.bias"]
+        projected = ops.add(times(matrix * scale), bias[None, None] * scale)
+        return _split_heads(ops.convert(projected, kind))
+
+    # Spelt out, since OpenVINO's own attention node transposes the keys in a slow extra pass.
+    logits = ops.matmul(heads("q_proj", _HEAD_WIDTH**-0.5), heads("k_proj"), False, True)
+    mixed = ops.matmul(ops.softmax(logits, 3), heads("v_proj"), False, False)
+    mixed = _reshape(ops.transpose(mixed, np.array([0, 2, 1, 3])), 1, -1, WIDTH)
+    return _linear(ops.convert(mixed, np.float32), weights, f"{name}.out_proj", product)
 
 
 def _pool(tokens: Node, weights: Weights, name: str) -> Node:
@@ -81,9 +97,9 @@ def _pool(tokens: Node, weights: Weights, name: str) -> Node:
     return _linear(values, weights, f"{name}.attention.out_proj")
 
 
-def _mlp(tokens: Node, weights: Weights, name: str) -> Node:
-    hidden = ops.gelu(_linear(tokens, weights, f"{name}.fc1"), "TANH")
-    return _linear(hidden, weights, f"{name}.fc2")
+def _mlp(tokens: Node, weights: Weights, name: str, product: Product = in_float32) -> Node:
+    hidden = ops.gelu(_linear(tokens, weights, f"{name}.fc1", product), "TANH")
+    return _linear(hidden, weights, f"{name}.fc2", product)
 
 
 def _norm(tokens: Node, weights: Weights, name: str) -> Node:
@@ -92,12 +108,8 @@ def _norm(tokens: Node, weights: Weights, name: str) -> Node:
     return ops.add(scaled, weights[f"{name}.bias"][None, None])
 
 
-def _linear(tokens: Node, weights: Weights, name: str) -> Node:
-    return _affine(tokens, weights[f"{name}.weight"], weights[f"{name}.bias"])
-
-
-def _affine(tokens: Node, matrix: NDArray[np.float32], bias: NDArray[np.float32]) -> Node:
-    return ops.add(ops.matmul(tokens, matrix, False, True), bias[None, None])
+def _linear(tokens: Node, weights: Weights, name: str, product: Product = in_float32) -> Node:
+    return ops.add(product(tokens)(weights[f"{name}.weight"]), weights[f"{name}.bias"][None, None])
 
 
 def _split_heads(tokens: Node) -> Node:
