@@ -10,7 +10,7 @@ from benchmarks.report import Report
 from benchmarks.speed.synthetic import COMMON_KEYWORDS, Synthetic
 from benchmarks.speed.timing import median_seconds, ms, seconds
 from urqe_gallery import Filters, Gallery
-from urqe_gallery.search import ranker
+from urqe_gallery.search import evidence, ranker
 
 SHOWN = 60
 MARKS = 30
@@ -86,9 +86,12 @@ def shortlisting(library: Synthetic, report: Report) -> None:
     exactly = partial(patch.object, ranker, "SHORTLIST", library.size)
     with Gallery.open(library.library) as gallery:
         for seed in range(SEARCHES):
+            # History names good candidates by itself, so half of the searches must do without.
+            history = patch.object(evidence, "HISTORY_WEIGHT", evidence.HISTORY_WEIGHT * (seed % 2))
+            history.start()
             clicker = Clicker(gallery, library, seed)
             exact = gallery.search(keep=False)
-            for count in (1, 4, 10, 15):
+            for count in (1, 4, 10, 15, 10):
                 clicker.clicks(count)
                 for path, value in clicker.search.marks.items():
                     exact.mark([path], value)
@@ -99,6 +102,7 @@ def shortlisting(library: Synthetic, report: Report) -> None:
                 kept.append(np.isin(*numbers).mean())
                 found += (library.themes[numbers] == clicker.theme).mean(axis=1)
             clicker.search.discard()
+            history.stop()
         survives = all(_link_survives(gallery, library, seed) for seed in range(SEARCHES))
     share, loss = np.mean(kept), 100 * (found[1] - found[0]) / len(kept)
     what = f"Shortlist at {library.size:,}: of the exact top {SHOWN}"

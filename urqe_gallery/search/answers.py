@@ -2,9 +2,10 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from urqe_gallery import limits
 from urqe_gallery.library.database import EACH, listed
@@ -27,6 +28,12 @@ _QUESTIONED = 200
 
 # A long search would otherwise spend a millisecond of each click making the same tuples again.
 _mark_of = lru_cache(limits.MARKS_IN_SEARCH)(Mark)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    """A click's matrices are small. BLAS threads would only spin on the scan's cores."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 class Answers:
@@ -61,7 +68,7 @@ class Answers:
                 ranking = ranker.ranking(depth)
                 if rediscover:
                     ranking = self._least_known(ranking)
-                shown, twins = self._stacked(ranking) if stacks else (ranking, {})
+                shown, twins = self._stacked(ranking, count) if stacks else (ranking, {})
                 if len(shown) >= count or len(ranking) < depth:
                     break
                 depth *= 4
@@ -95,7 +102,7 @@ class Answers:
     @contextmanager
     def _ranked(self) -> Iterator[Ranker]:
         memory, wishes, query = self._memory, self._wishes, self._query
-        with memory.current():
+        with memory.current(), _blas().limit(limits=1):
             # Browsing must not wait for the network to load.
             needs_network = self._has_evidence or wishes.excluded or wishes.filters.untagged
             sources = (wishes, memory.catalogue.version, needs_network and memory.network.version)
@@ -111,9 +118,9 @@ class Answers:
             self._ranker.set_marks(values, outside)
             yield self._ranker
 
-    def _stacked(self, ranking: Ranking) -> tuple[Ranking, dict[int, Ranking]]:
+    def _stacked(self, ranking: Ranking, count: int) -> tuple[Ranking, dict[int, Ranking]]:
         """The first of each set of near twins, and the rest of the set by that picture."""
-        leaders = arrange.stack_leaders(self._memory.catalogue, ranking.pictures)
+        leaders = arrange.stack_leaders(self._memory.catalogue, ranking.pictures, count)
         is_leader = leaders == np.arange(len(leaders))
         twins = {
             int(ranking.pictures[leader]): ranking[np.flatnonzero(leaders == leader)[1:]]

@@ -18,7 +18,7 @@ _TWIN_COSINE = 0.85
 # Their colours must also lie in the same places: about 6 Lab units apart in each of 16 cells.
 _TWIN_DISTANCE = 24.0
 # Twins score alike, so a picture is compared only with so many tiles before it.
-_TWIN_REACH = 200
+_TWIN_REACH = 100
 
 
 def varied(ranker: Ranker, ranking: Ranking, variety: float, count: int) -> Ranking:
@@ -46,12 +46,16 @@ def most_telling(ranker: Ranker, ranking: Ranking, count: int) -> Ranking:
     return ranking[np.array(picks, np.int64)]
 
 
-def stack_leaders(catalogue: Catalogue, pictures: Ids) -> Ids:
-    """For each picture, the position of the first that it is a twin of: most often its own."""
+def stack_leaders(catalogue: Catalogue, pictures: Ids, tiles: int) -> Ids:
+    """For each picture, the position of the first that it is a twin of: most often its own.
+
+    Only enough pictures are looked at to fill `tiles`, with all their twins.
+    """
     from urqe_gallery.search import loops
 
     codes, palettes = catalogue["values"][pictures], catalogue["palette"][pictures]
-    return loops.stack_leaders(codes, palettes, _TWIN_COSINE, _TWIN_DISTANCE, _TWIN_REACH)
+    most = max(tiles + _TWIN_REACH, VARIED)
+    return loops.stack_leaders(codes, palettes, _TWIN_COSINE, _TWIN_DISTANCE, _TWIN_REACH, most)
 
 
 def _covariance(ranker: Ranker, ranking: Ranking) -> Floats:

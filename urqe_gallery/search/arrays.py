@@ -10,8 +10,8 @@ Ids = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-# Sampled values per value sought, when guessing where the best of a long array begin.
-_STRIDE = 16
+# Where the best of a long array begin is guessed from every so many. A prime meets no pattern.
+_STRIDE = 17
 
 
 def best(values: Floats, count: int) -> Ids:

@@ -79,6 +79,11 @@ class Codes:
         result *= others.fade if rows is None else others.fade[rows]
         return result
 
+    def aim(self, weights: Floats) -> Floats:
+        """The unit direction in which these weighted marks raise scores."""
+        direction = (weights * self.fade * self.scale).astype(np.float32) @ self.values
+        return direction / (float(np.linalg.norm(direction)) + 1e-20)
+
     def scan(self, marks: "Codes", mixtures: Floats, known: Floats) -> Floats:
         """`known` plus a straight-line stand-in for `mixtures @ marks.kernel(self)`.
 

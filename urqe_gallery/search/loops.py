@@ -14,11 +14,12 @@ Shorts = NDArray[np.int16]
 
 
 @compiled
-def dot(first: Bytes, second: Bytes | Shorts, size: int) -> np.float32:
+def dot(codes: Bytes, row: int, others: Bytes | Shorts, other: int) -> np.float32:
+    """Takes whole arrays, since threads would contend for the reference count of a row's view."""
     # Held to 32 bits at each step, so that the compiler uses the CPU's byte instructions.
     total = np.int32(0)
-    for i in range(size):
-        total = np.int32(total + np.int32(first[i]) * np.int32(second[i]))
+    for i in range(CODE_SIZE):
+        total = np.int32(total + np.int32(codes[row, i]) * np.int32(others[other, i]))
     return np.float32(total)
 
 
@@ -28,10 +29,9 @@ def products(
 ) -> Floats:
     result = np.empty((len(queries), len(rows)), np.float32)
     for position, row in enumerate(rows):
-        code = codes[row]
         for query in range(len(queries)):
             result[query, position] = (
-                dot(code, queries[query], CODE_SIZE) * scale[row] * query_scale[query]
+                dot(codes, row, queries, query) * scale[row] * query_scale[query]
             )
     return result
 
@@ -51,11 +51,10 @@ def scan(
 ) -> None:
     """One pass over some rows of the codes, for all queries. A picture known to be -inf is not read."""
     for row in range(start, stop):
-        code = codes[row]
         for query in range(len(queries)):
             score = known[row]
             if score > -np.inf:
-                product = dot(code, queries[query], CODE_SIZE) * scale[row] * query_scale[query]
+                product = dot(codes, row, queries, query) * scale[row] * query_scale[query]
                 score += fade[row] * (offsets[query] + product)
             result[query, row] = score
 
@@ -118,32 +117,32 @@ def pick_in_turn(
 
 @compiled
 def stack_leaders(
-    codes: Bytes, layouts: Bytes, least_cosine: float, most_distance: float, reach: int
+    codes: Bytes, palettes: Bytes, least_cosine: float, most_distance: float, reach: int, most: int
 ) -> Ids:
-    """For each row, the first of the last `reach` leaders that it nearly equals, or itself."""
-    lengths = np.array([np.sqrt(dot(code, code, CODE_SIZE)) for code in codes])
-    squares = np.array([dot(layout, layout, PALETTE_SIZE) for layout in layouts])
+    """For each row, the first of the last `reach` leaders that it nearly equals, or itself.
+
+    Stops at the row that makes `most` leaders.
+    """
     leader_of = np.arange(len(codes))
-    leaders = np.zeros(len(codes), np.int64)
+    leaders = np.zeros(most, np.int64)
     count = 0
     for row in range(len(codes)):
         for leader in leaders[max(0, count - reach) : count]:
-            apart = (
-                squares[row]
-                + squares[leader]
-                - 2 * dot(layouts[row], layouts[leader], PALETTE_SIZE)
-            )
+            apart = np.int32(0)
+            for i in range(PALETTE_SIZE):
+                step = np.int32(np.int32(palettes[row, i]) - np.int32(palettes[leader, i]))
+                apart = np.int32(apart + step * step)
             if apart > most_distance**2:
                 continue
-            if (
-                dot(codes[row], codes[leader], CODE_SIZE)
-                > least_cosine * lengths[row] * lengths[leader]
-            ):
+            squares = dot(codes, row, codes, row) * dot(codes, leader, codes, leader)
+            if dot(codes, row, codes, leader) > least_cosine * np.sqrt(squares):
                 leader_of[row] = leader
                 break
         if leader_of[row] == row:
             leaders[count] = row
             count += 1
+            if count == most:
+                return leader_of[: row + 1]
     return leader_of
 
 
@@ -156,4 +155,4 @@ def warm_up() -> None:
     add_links(np.zeros(2, np.int64), row, one, one, one)
     links_to(row, row, one, row)
     pick_in_turn(one, one, one[None], 1.0, 1)
-    stack_leaders(code, code, 1.0, 1.0, 1)
+    stack_leaders(code, code, 1.0, 1.0, 1, 1)

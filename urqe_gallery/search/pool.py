@@ -20,6 +20,9 @@ class Pool:
     def kernel(self) -> Floats:
         return self._kernel[: self._marks, : len(self.pictures)]
 
+    def holds(self, pictures: list[int]) -> bool:
+        return bool(self._is_member[pictures].all())
+
     def add_marks(self, codes: Codes) -> None:
         first = self._marks
         self._marks += len(codes)
@@ -32,7 +35,9 @@ class Pool:
         self.kernel[:] = kept
 
     def admit(self, candidates: Ids, marks: Codes) -> None:
-        newcomers = candidates[~self._is_member[candidates]]
+        newcomers = np.unique(candidates[~self._is_member[candidates]])
+        if not len(newcomers):
+            return
         self._is_member[newcomers] = True
         first = len(self.pictures)
         self.pictures = np.concatenate([self.pictures, newcomers])

@@ -10,7 +10,7 @@ import numpy as np
 
 from urqe_gallery.search import calibration
 from urqe_gallery.search.arrays import Floats, Ids, best
-from urqe_gallery.search.codes import Codes
+from urqe_gallery.search.codes import CODE_SIZE, Codes
 from urqe_gallery.search.evidence import HINT_NOISE, Evidence, Mark
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.pool import Pool
@@ -21,8 +21,11 @@ SHORTLIST = 1_000
 
 # Candidates taken around each new like, where the kernel is steeper than the scan can see.
 _NEIGHBOURS = 300
-# New likes that get a neighbourhood each; more than this share them.
+_LIKES_PER_NEIGHBOURHOOD = 2
 _MOST_NEIGHBOURHOODS = 8
+# The library is not scanned again while the marks point within this cosine of the last scan, and
+# every new like came from the pool: what such a scan would find is in the pool already.
+_ON_COURSE = 0.9
 # The pool is halved when it holds this many shortlists.
 _POOL_SHORTLISTS = 5
 # The solve is cubic, so of a very long search only the latest marks are weighed.
@@ -67,6 +70,8 @@ class Ranker:
         self._unexplored: list[Mark] = []
         self._ranking: Ranking | None = None
         self._depth = 0
+        self._last_aim: Floats = np.zeros(CODE_SIZE, np.float32)
+        self._scanned = 0
 
     def set_marks(self, values: dict[Mark, float], outside: Mapping[Hashable, Codes]) -> None:
         """Say what is marked now. Only the difference from last time is computed."""
@@ -134,16 +139,20 @@ class Ranker:
         if not evidence.marks:
             # Among equals the newest come first, so let age break the ties.
             return best(known + _SECOND * self.catalogue["time"], count)
+        # Whatever the network and the words favour is a candidate, however unlike it looks.
+        favoured = np.flatnonzero(known > 2 * BASE_CHANCE)
+        linked = favoured[best(known[favoured], _NEIGHBOURS)]
+        aim = evidence.codes.aim(self.weights)
+        is_on_course = count <= self._scanned and aim @ self._last_aim > _ON_COURSE
+        if is_on_course and self.pool.holds([mark.picture or 0 for mark in self._unexplored]):
+            return linked
         new = set(self._unexplored)
         likes = np.flatnonzero([mark in new for mark in evidence.marks])
-        self._unexplored = []
-        groups = min(len(likes), _MOST_NEIGHBOURHOODS)
+        self._unexplored, self._last_aim, self._scanned = [], aim, count
+        groups = min(-(-len(likes) // _LIKES_PER_NEIGHBOURHOOD), _MOST_NEIGHBOURHOODS)
         mixtures = np.zeros((1 + groups, len(evidence.marks)))
         mixtures[0] = self.weights
         mixtures[1 + np.arange(len(likes)) % max(groups, 1), likes] = 1
         scores = self.catalogue.codes.scan(evidence.codes, mixtures, known)
         around_likes = [best(row, _NEIGHBOURS) for row in scores[1:]]
-        # Whatever the network and the words favour is a candidate, however unlike it looks.
-        favoured = np.flatnonzero(known > 2 * BASE_CHANCE)
-        linked = favoured[best(known[favoured], _NEIGHBOURS)]
-        return np.unique(np.concatenate([best(scores[0], count), linked, *around_likes]))
+        return np.concatenate([best(scores[0], count), linked, *around_likes])
