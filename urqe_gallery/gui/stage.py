@@ -31,6 +31,7 @@ class Stage(QStackedWidget):
     """Shows either the viewer, or a page between the sidebar and the tray."""
 
     menu_requested = Signal(QPoint)
+    activity_changed = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -54,7 +55,10 @@ class Stage(QStackedWidget):
         for page in (*self._titles, self.review):
             self.pages.addWidget(page)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (self.sidebar, framed(column(self.pages, self.notices, spacing=0)), self.tray):
+        self._notice_place = framed(column(self.notices))
+        middle = column(self.pages, self._notice_place, spacing=0)
+        middle.setStretchFactor(self.pages, 1)
+        for part in (self.sidebar, framed(middle), self.tray):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes(_PANEL_WIDTHS)
@@ -101,7 +105,7 @@ class Stage(QStackedWidget):
     def focus_next_part(self) -> None:
         page, tray = self.pages.currentWidget(), self.tray
         parts = (self.search_bar.box.edit, page, tray.liked, tray.disliked, self.sidebar)
-        usable = [part for part in parts if part.isVisible() and part.isEnabled()]
+        usable = [part for part in parts if part and part.isVisible() and part.isEnabled()]
         focused = self.window().focusWidget() or self
         places = (place for place, part in enumerate(usable) if part.isAncestorOf(focused))
         if usable:
@@ -163,7 +167,9 @@ class Stage(QStackedWidget):
             return ""
         selected = len(page.grid.selected_tiles())
         notes = [f"{selected:,} selected"] if selected > 1 else []
-        if page.feed.pace is Pace.PAUSE:
+        if page.feed.pace is Pace.NOW:
+            notes.append("Searching…")
+        elif page.feed.pace is Pace.PAUSE:
             is_automatic = self._context.space.preferences.rerank_on_pause and selected < 2
             notes.append("Updates when you pause" if is_automatic else "Press R to update")
         return " · ".join(notes)
@@ -183,6 +189,11 @@ class Stage(QStackedWidget):
         for grid in (*ranked, self.tray.liked, self.tray.disliked):
             grid.opened.connect(self.view_chosen)
             grid.customContextMenuRequested.connect(partial(self._show_menu, grid))
+        for page in (self.results, self.review):
+            page.feed.pace_changed.connect(self.activity_changed)
+            page.grid.selectionModel().selectionChanged.connect(self.activity_changed)
+        self.pages.currentChanged.connect(self.activity_changed)
+        self.results.presented.connect(self.notices.retire_hint)
         canvas = self.viewer.canvas
         canvas.customContextMenuRequested.connect(partial(self._show_menu, canvas))
         self.results.grid.why_requested.connect(self._explain)
@@ -208,6 +219,7 @@ class Stage(QStackedWidget):
         page = self.pages.currentWidget()
         self.sidebar.setVisible(self._context.space.preferences.show_sidebar)
         self.tray.setVisible(page is self.results)
+        self._notice_place.setVisible(page in (self.results, self.themes))
         self.search_bar.setVisible(page is not self.review)
 
     def _close_viewer(self) -> None:

@@ -93,10 +93,7 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
         stage.results.grid.filled.connect(self._start_soon)
         stage.results.presented.connect(self._start_unless_painting)
-        for page in (stage.results, stage.review):
-            page.feed.pace_changed.connect(self._show_activity)
-            page.grid.selectionModel().selectionChanged.connect(self._show_activity)
-        stage.pages.currentChanged.connect(self._show_activity)
+        stage.activity_changed.connect(lambda: self.status.show_activity(stage.activity()))
 
     def _start_unless_painting(self, answer: Answer) -> None:
         if not answer.page.matches or not self.stage.results.isVisible():
@@ -113,9 +110,6 @@ class Window(QMainWindow):
             folders.add(self.context, self._first_folder)
         self.context.indexer.start()
         self.started.emit()
-
-    def _show_activity(self) -> None:
-        self.status.activity.setText(self.stage.activity())
 
     def _dress(self) -> None:
         apply_appearance(self._appearance)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from urqe_gallery.gui.context import Context
@@ -67,6 +68,9 @@ def _choose(
     choice = styled(QComboBox(minimumContentsLength=_CHOICE_CHARACTERS), "", "Keyword")
     choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     choice.addItems([keyword_title(name) for name in choices])
+    if not merged:
+        latest = keyword_title(context.space.latest_keyword)
+        choice.setCurrentIndex(max(choice.findText(latest, Qt.MatchFlag.MatchFixedString), 0))
 
     def chosen() -> None:
         target = choices[choice.currentIndex()]

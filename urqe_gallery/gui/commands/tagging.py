@@ -8,7 +8,7 @@ from urqe_gallery.gui.state.workspace import Workspace
 
 
 def tag(space: Workspace, paths: Sequence[Path], keyword: str) -> None:
-    title = keyword_title(keyword)
+    title, space.latest_keyword = keyword_title(keyword), keyword
     space.change(
         f"Tag with “{title}”",
         lambda progress: space.gallery.tag(paths, keyword, progress),

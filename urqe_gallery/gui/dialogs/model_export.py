@@ -30,7 +30,9 @@ class ExportSheet(Sheet):
             f"The file will hold what was learned from {counted(contents.searches, 'search')} "
             f"about {counted(contents.pictures)}. {caveat} Untick any word to leave it behind.",
         )
-        self.words = styled(QTreeWidget(headerHidden=True, uniformRowHeights=True), "", "Words")
+        self.words = styled(QTreeWidget(), "", "Words")
+        self.words.setHeaderHidden(True)
+        self.words.setUniformRowHeights(True)
         self.words.setMinimumHeight(_LIST_HEIGHT)
         self._items: list[QTreeWidgetItem] = []
         for noun, words in (("keyword", contents.keywords), ("phrase", contents.phrases)):

@@ -96,7 +96,9 @@ def ask_text(
 
 
 def table(name: str, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> QTreeWidget:
-    made = styled(QTreeWidget(rootIsDecorated=False, uniformRowHeights=True), "", name)
+    made = styled(QTreeWidget(), "", name)
+    made.setRootIsDecorated(False)
+    made.setUniformRowHeights(True)
     made.setHeaderLabels(list(headers))
     made.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     made.setMinimumSize(*_TABLE_SIZE)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 # About a person's reaction time, and long enough for the new thumbnails to be decoded.
-_MILLISECONDS = 260
+MILLISECONDS = 260
 
 
 class Fade(QVariantAnimation):
@@ -17,7 +17,7 @@ class Fade(QVariantAnimation):
         self._before: QPixmap | None = None
         self.setStartValue(1.0)
         self.setEndValue(0.0)
-        self.setDuration(_MILLISECONDS)
+        self.setDuration(MILLISECONDS)
         self.setEasingCurve(QEasingCurve.Type.InOutQuad)
         self.valueChanged.connect(lambda: widget.update())
         self.finished.connect(self._forget)

@@ -160,7 +160,7 @@ def _draw_control(
         is_like = control == "like"
         is_set = state.mark is not None and (state.mark > DISLIKE) == is_like
         if is_set or state.is_hovered or state.is_current:
-            ink = (LIKED if is_like else DISLIKED) if is_set or is_pointed else plain
+            ink = (LIKED if is_like else DISLIKED) if is_set else plain
             is_slight = is_set and is_like and state.mark != LIKE
             place = area.adjusted(4, 4, -4, -4) if is_slight else area
             _draw_button(painter, place, style.yes_glyph if is_like else style.no_glyph, ink)

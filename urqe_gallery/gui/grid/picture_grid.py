@@ -87,7 +87,7 @@ class PictureGrid(TileView):
         self._begin_change(is_asked)
         self.tiles.replace(matches, likely, keep_open=False)
         self.verticalScrollBar().setValue(0)
-        if matches and self.hasFocus():
+        if matches and self.has_keyboard:
             self.go_to(0)
 
     def show_in_place(self, matches: Sequence[Match], likely: int | None) -> None:
@@ -103,8 +103,8 @@ class PictureGrid(TileView):
             index = self.tiles.index(min(cursor, len(paths) - 1) if kept is None else kept)
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
             still = [tile for tile, path in enumerate(paths) if path in chosen]
-            self.select(still or ([index.row()] if self.hasFocus() else []))
-        elif paths and self.hasFocus():
+            self.select(still or ([index.row()] if self.has_keyboard else []))
+        elif paths and self.has_keyboard:
             self.go_to(0)
         self.verticalScrollBar().setValue(offset)
 

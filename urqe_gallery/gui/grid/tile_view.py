@@ -44,6 +44,11 @@ class TileView(QListView):
         for signal in (self.tiles.modelReset, self.tiles.rowsInserted, self.tiles.rowsRemoved):
             signal.connect(self.doItemsLayout)
 
+    @property
+    def has_keyboard(self) -> bool:
+        """Unlike `hasFocus`, also while a dialog or another window is in front."""
+        return self.window().focusWidget() is self
+
     def set_tile_width(self, width: int) -> None:
         self._tile_width = width
         self._lay_out_in_place()
@@ -102,6 +107,7 @@ class TileView(QListView):
         bar = self.verticalScrollBar()
         bar.setPageStep(viewport.height())
         bar.setRange(0, max(self.places.height - viewport.height(), 0))
+        bar.setEnabled(bar.maximum() > 0)
         self._look_ahead()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

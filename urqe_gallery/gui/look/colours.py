@@ -10,6 +10,7 @@ from urqe_gallery.bundled import RESOURCES
 
 _LIGHT = {
     "canvas": "#ffffff",
+    "backdrop": "#e4e5e8",
     "panel": "#f5f5f7",
     "raised": "#ffffff",
     "hover": "#e9eaed",
@@ -24,6 +25,7 @@ _LIGHT = {
 }
 _DARK = {
     "canvas": "#151618",
+    "backdrop": "#0e0f10",
     "panel": "#1d1f22",
     "raised": "#2a2c31",
     "hover": "#2f3237",
@@ -42,7 +44,8 @@ _ROLES = {
     "panel": [_Role.Window],
     "raised": [_Role.Button, _Role.ToolTipBase, _Role.Light],
     "hover": [_Role.AlternateBase, _Role.Midlight],
-    "line": [_Role.Mid, _Role.Dark],
+    "line": [_Role.Mid],
+    "backdrop": [_Role.Dark],
     "text": [_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText],
     "muted": [_Role.PlaceholderText],
     "accent": [_Role.Highlight, _Role.Link, _Role.Accent],

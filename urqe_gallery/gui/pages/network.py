@@ -13,7 +13,7 @@ from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.colours import colour
 from urqe_gallery.gui.look.wording import keyword_title, name_of
 from urqe_gallery.gui.state.intent import LIKE, Intent
-from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, framed, row
+from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, row
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.empty_state import EmptyState
 from urqe_gallery.gui.widgets.focus import tab_after
@@ -24,7 +24,7 @@ from urqe_gallery.search.connections import Neighbourhood, Node
 _RING_SHARE = 0.15
 _CENTRE_SHARE = 0.26
 _ASPECT = 1.25
-_WIDEST_LINK = 5.0
+_WIDEST_LINK = 4.0
 _WORD_ROOM = 70
 
 
@@ -59,7 +59,7 @@ class Drawing(QWidget):
             for first, second, strength in reversed(self._edges):
                 share = strength / strongest
                 ink = colour("muted" if first else "accent")
-                ink.setAlphaF((0.06 + 0.14 * share) if first else (0.35 + 0.5 * share))
+                ink.setAlphaF((0.05 + 0.1 * share) if first else (0.35 + 0.5 * share))
                 painter.setPen(QPen(ink, 1 + share * (1 if first else _WIDEST_LINK - 1)))
                 ends = (QRectF(self.nodes[each].geometry()).center() for each in (first, second))
                 painter.drawLine(next(ends), next(ends))
@@ -102,7 +102,9 @@ class NetworkPage(QFrame):
         self._middle = QStackedLayout()
         self._middle.addWidget(self.drawing)
         self._middle.addWidget(self.empty)
-        self.setLayout(column(framed(head), self._middle, spacing=0))
+        layout = column(head, spacing=0)
+        layout.addLayout(self._middle, 1)
+        self.setLayout(layout)
 
     def begin(self, subject: Path | str | None) -> None:
         """Without a subject, take one from the open search, or else from the library."""

@@ -4,19 +4,20 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QFrame, QStackedLayout
+from PySide6.QtWidgets import QApplication, QFrame, QStackedLayout, QWidget
 
 from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.state.driver import Answer
 from urqe_gallery.gui.state.feed import Feed, Pace
 from urqe_gallery.gui.state.workspace import Workspace
+from urqe_gallery.gui.widgets.basics import column
 from urqe_gallery.gui.widgets.empty_state import EmptyState
 from urqe_gallery.search.results import Page
 
 
 class RankedPage(QFrame):
-    """Subclasses put `middle` in their layout, and word the divider and the empty state."""
+    """Subclasses call `lay_out`, and word the divider and the empty state."""
 
     presented = Signal(object)
     """An `Answer` is now on screen."""
@@ -46,6 +47,18 @@ class RankedPage(QFrame):
         space.preferences_changed.connect(self._follow_preferences)
         self._follow_preferences()
 
+    def lay_out(self, head: QWidget) -> None:
+        layout = column(head, spacing=0)
+        layout.addLayout(self.middle, 1)
+        self.setLayout(layout)
+
+    def put_in_middle(self, widget: QWidget) -> None:
+        former, focused = self.middle.currentWidget(), self.window().focusWidget()
+        self.middle.setCurrentWidget(widget)
+        self.setFocusProxy(widget)
+        if widget is not former and former and focused and former.isAncestorOf(focused):
+            widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
     def word_divider(self, page: Page) -> tuple[str, str]:
         raise NotImplementedError
 
@@ -64,8 +77,7 @@ class RankedPage(QFrame):
         return is_gathering or (pace is Pace.IDLE and grid.verticalOffset() > 0)
 
     def _show(self, answer: Answer, pace: Pace) -> None:
-        page, focused = answer.page, self.window().focusWidget()
-        had_focus = focused is not None and self.empty.isAncestorOf(focused)
+        page = answer.page
         self.grid.divider_words = self.word_divider(page)
         if pace < Pace.PAUSE:
             self.grid.show_in_place(page.matches, page.likely)
@@ -73,9 +85,7 @@ class RankedPage(QFrame):
             self.grid.show_ranking(page.matches, page.likely, is_asked=pace is Pace.NOW)
         if not page.matches:
             self.explain_emptiness()
-        self.middle.setCurrentWidget(self.grid if page.matches else self.empty)
-        if had_focus and page.matches:
-            self.grid.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        self.put_in_middle(self.grid if page.matches else self.empty)
         self.presented.emit(answer)
 
     def _extend(self, page: Page) -> None:

@@ -38,7 +38,7 @@ class ResultsPage(RankedPage):
             column(heading, self.questions, spacing=0, margins=(4, 8, 4, 3)), "bar"
         )
         self._strip.hide()
-        self.setLayout(column(self._strip, self.middle, spacing=0))
+        self.lay_out(self._strip)
         for grid in (self.grid, self.questions):
             grid.marked.connect(search.mark)
         self.questions.touched.connect(self.feed.touch)

@@ -53,7 +53,7 @@ class ReviewPage(RankedPage):
         words = column(self.title, self.tally, spacing=2)
         finish = button("Done", self.done.emit, "primary")
         head = row(words, None, *self._bulk, self._likely, finish, margins=(14, 10, 12, 10))
-        self.setLayout(column(framed(head, "bar"), self.middle, spacing=0))
+        self.lay_out(framed(head, "bar"))
         self.grid.marked.connect(self.answer)
         self.grid.selectionModel().selectionChanged.connect(self._follow)
         self.grid.tiles.rowsInserted.connect(self._follow)
@@ -64,7 +64,7 @@ class ReviewPage(RankedPage):
         self.title.setText(f"Find more for “{keyword_title(keyword)}”")
         self.grid.show_ranking([], None, is_asked=True)
         self.grid.set_marks(self._queue.answers)
-        self.middle.setCurrentWidget(self.grid)
+        self.put_in_middle(self.grid)
         self.feed.hurry()
         self._follow()
 

@@ -102,7 +102,8 @@ class FilterBar(Flow):
         sheet = Sheet(self.window(), "Pictures taken between")
         edits, line = [], row()
         for name, day in days.items():
-            edit = QDateEdit(QDate(day.year, day.month, day.day), calendarPopup=True)
+            edit = QDateEdit(QDate(day.year, day.month, day.day))
+            edit.setCalendarPopup(True)
             edit.setDisplayFormat("yyyy-MM-dd")
             edits.append(styled(edit, "", name))
             line.addWidget(label(name))

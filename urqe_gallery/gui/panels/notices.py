@@ -47,6 +47,11 @@ class Notices(MessageBar):
         if lesson:
             space.lanes.lookups.submit(lambda: past.get(lesson), offer_undo, failed=ignore)
 
+    def retire_hint(self) -> None:
+        """The hint has done its work once a like has rearranged the pictures."""
+        if self._shown == "hint" and self._context.search.intent.liked:
+            self._dismiss()
+
     def _candidates(self) -> Iterator[tuple[str, Message]]:
         """Each notice under a name to dismiss it by, the most pressing first."""
         context, overview = self._context, self._context.overview
@@ -84,7 +89,7 @@ class Notices(MessageBar):
                     self.present(message)
                 self._shown, self._presented = name, (name, message.offers.keys())
                 return
-        self._presented = None
+        self._shown, self._presented = "", None
         self.hide()
 
     def _dismiss(self) -> None:

@@ -16,7 +16,15 @@ from urqe_gallery.gui.widgets.basics import ENTER_KEYS
 T = TypeVar("T")
 
 _PLACE = Qt.ItemDataRole.UserRole
-_KEYS = {Qt.Key.Key_F2: "Rename", Qt.Key.Key_Delete: ("Delete", "Forget", "Remove")}
+_INDENT = 14
+# A tree this small fits on screen, so new branches start open.
+_OPEN_UP_TO = 25
+# Each key runs the first command whose title begins with one of these.
+_KEYS: dict[int, tuple[str, ...]] = {
+    **dict.fromkeys(ENTER_KEYS, ("",)),
+    Qt.Key.Key_F2: ("Rename",),
+    Qt.Key.Key_Delete: ("Delete", "Forget", "Remove"),
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,10 @@ class SideList(QTreeWidget, Generic[T]):
     """`commands` fill the context menu. The first is also what a click or Enter does."""
 
     def __init__(self, name: str, commands: dict[str, Callable[[T], object]]) -> None:
-        super().__init__(columnCount=2, headerHidden=True, uniformRowHeights=True, indentation=14)
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setUniformRowHeights(True)
+        self.setIndentation(_INDENT)
         self.rows: Sequence[Row[T]] = ()
         self._commands = commands
         self.setAccessibleName(name)
@@ -66,9 +77,8 @@ class SideList(QTreeWidget, Generic[T]):
         self.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 18)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        verbs = "" if event.key() in ENTER_KEYS else _KEYS.get(Qt.Key(event.key()))
-        title = next((t for t in self._commands if verbs is not None and t.startswith(verbs)), None)
-        if title:
+        verbs = _KEYS.get(event.key(), ())
+        if title := next((each for each in self._commands if each.startswith(verbs)), None):
             self._run(title)
         else:
             super().keyPressEvent(event)
@@ -86,6 +96,7 @@ class SideList(QTreeWidget, Generic[T]):
 
     def _rebuild(self, rows: Sequence[Row[T]]) -> None:
         former = list(zip(self._items(), self.rows, strict=True))
+        known = {row.hint for item, row in former if item.childCount()}
         opened = {row.hint for item, row in former if item.isExpanded()}
         current = next((row.hint for item, row in former if item is self.currentItem()), None)
         offset = self.verticalScrollBar().value()
@@ -98,7 +109,7 @@ class SideList(QTreeWidget, Generic[T]):
             ancestors.append(item)
             item.setData(0, _PLACE, place)
             _dress(item, row)
-            if row.hint in opened:
+            if row.hint in opened or (row.hint not in known and len(rows) <= _OPEN_UP_TO):
                 item.setExpanded(True)
             if row.hint == current:
                 self.setCurrentItem(item)

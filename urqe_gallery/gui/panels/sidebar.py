@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from urqe_gallery.gui.commands import folders, history, keywords, pictures
@@ -26,6 +27,8 @@ _FILTERED_FROM = 12
 # Filling the list with more than this would hold the window up; the filter finds the rest.
 _LISTED_KEYWORDS = 1_500
 _NARROWEST = 180
+# A stretch factor that leaves a plain stretch only the room that nothing else can use.
+_NEARLY_ALL = 1_000
 
 
 class Section(QWidget):
@@ -39,12 +42,15 @@ class Section(QWidget):
         self._most_rows = most_rows
         self._empty = label(when_empty, "muted", wrap=True)
         self._empty.setContentsMargins(9, 0, 4, 0)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.body = column(listing, self._empty, spacing=4)
         self._content = framed(self.body)
         self._heading = button(listing.accessibleName(), self._fold, "section", "down")
         head = row(self._heading, *([extra] if extra else []), spacing=0)
         head.setStretchFactor(self._heading, 1)
-        self.setLayout(column(head, self._content, spacing=0))
+        layout = column(head, self._content, None, spacing=0)
+        layout.setStretchFactor(self._content, _NEARLY_ALL)
+        self.setLayout(layout)
         self._fit()
 
     def set_rows(self, rows: list[Row[Any]]) -> None:
@@ -86,11 +92,11 @@ class Sidebar(QFrame):
         self._folders = Section(self.folders, "None yet.", _VISIBLE_FOLDERS, add)
         self._keywords = Section(self.keywords, "Select pictures and press T.", None, None)
         self._keywords.body.insertWidget(0, styled(self.filter, "", "Filter keywords"))
-        empty = "Finished searches appear here."
+        empty = "None yet."
         self._searches = Section(self.searches, empty, _VISIBLE_SEARCHES, None)
         layout = column(column(*self._places.values(), spacing=1), spacing=8, margins=(8, 8, 8, 8))
         for section in (self._folders, self._searches, self._keywords):
-            layout.addWidget(section, 100 if section is self._keywords else 0)
+            layout.addWidget(section, _NEARLY_ALL if section is self._keywords else 0)
         layout.addStretch(1)
         self.setLayout(layout)
         self.setMinimumWidth(_NARROWEST)

@@ -1,5 +1,6 @@
 """The foot of the window: the library in numbers, work in progress, and thumbnail size."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from urqe_gallery.gui.commands import folders
@@ -12,6 +13,8 @@ from urqe_gallery.gui.widgets.basics import ElidedLabel, button, framed, glyph_l
 
 _TILE_STEP = 20
 _HEIGHT = 32
+# Words that would show for less than this are only a flicker.
+_SETTLE_MILLISECONDS = 150
 
 
 class StatusBar(QStatusBar):
@@ -21,6 +24,9 @@ class StatusBar(QStatusBar):
         space = context.space
         self.summary = ElidedLabel(kind="muted")
         self.activity = ElidedLabel()
+        self._next_activity = ""
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
+        self._settling.timeout.connect(lambda: self.activity.setText(self._next_activity))
         self.job_bar = JobBar()
         self._skipped = button("", lambda: folders.show_skipped(context), "link")
         self._model = button("Search by meaning…", lambda: offer_model(context), "link", "meaning")
@@ -39,6 +45,10 @@ class StatusBar(QStatusBar):
         context.overview.status_changed.connect(self._follow_status)
         space.jobs.ticked.connect(self._follow_jobs)
         space.preferences_changed.connect(self._follow_preferences)
+
+    def show_activity(self, text: str) -> None:
+        self._next_activity = text
+        self._settling.start()
 
     def _follow_status(self) -> None:
         status = self._context.overview.status

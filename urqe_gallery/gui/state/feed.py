@@ -58,6 +58,11 @@ class Feed(QObject):
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._offer)
 
+    @property
+    def is_due(self) -> bool:
+        """Whether new results will appear if the user only waits."""
+        return self.pace is not None and (self.pace is Pace.NOW or not self._is_put_off(self.pace))
+
     def refresh(self, pace: Pace) -> None:
         if pace is Pace.PAUSE:
             self.touch()
@@ -104,15 +109,18 @@ class Feed(QObject):
         self.arrived.emit()
         self._offer()
 
+    def _is_put_off(self, pace: Pace) -> bool:
+        is_manual = pace is Pace.PAUSE and not self._space.preferences.rerank_on_pause
+        return is_manual or self._must_wait(pace)
+
     def _offer(self) -> None:
         answer, pace = self._held, self.pace
         if answer is None or pace is None:
             return
         if pace is not Pace.NOW and not self._is_empty:
-            is_manual = pace is Pace.PAUSE and not self._space.preferences.rerank_on_pause
-            if self._pause.isActive() or is_manual:
+            if self._pause.isActive():
                 return
-            if self._must_wait(pace):
+            if self._is_put_off(pace):
                 self._pause.start()
                 return
         self._lane.withdraw((self, "more"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -179,7 +180,7 @@ class LiveSearch(QObject):
     def _edit(self, name: str, after: Intent, pace: Pace) -> None:
         before = self.intent
         if after != before:
-            undo, redo = (lambda: self._become(before, pace)), (lambda: self._become(after, pace))
+            undo, redo = (partial(self._become, intent, pace) for intent in (before, after))
             self._space.history.push(Step(name, undo, redo, in_search=True))
             redo()
 

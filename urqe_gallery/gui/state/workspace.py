@@ -32,6 +32,7 @@ class Workspace(QObject):
         super().__init__(parent)
         self.gallery = gallery
         self.preferences = Preferences.load(gallery.directory)
+        self.latest_keyword = ""
         self.lanes = Lanes(self)
         self.jobs = Jobs(self)
         self.thumbnails = Thumbnails(self, gallery, self.lanes)

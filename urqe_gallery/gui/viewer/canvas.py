@@ -82,7 +82,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colour("canvas"))
+            painter.fillRect(self.rect(), colour("backdrop"))
             if not self.images:
                 return
             painter.scale(1 / self.devicePixelRatioF(), 1 / self.devicePixelRatioF())

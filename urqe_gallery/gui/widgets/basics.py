@@ -1,6 +1,6 @@
 """Labels, buttons and layouts, made in one line. `kind` selects a rule of the style sheet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -151,7 +151,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-def refill(layout: QLayout, widgets: list[W]) -> None:
+def refill(layout: QLayout, widgets: Sequence[QWidget]) -> None:
     """Replace the widgets of a layout."""
     while item := layout.takeAt(0):
         if widget := item.widget():

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QLineEdit, QListView
 
 from urqe_gallery import limits
-from urqe_gallery.gui.look.glyphs import icon
+from urqe_gallery.gui.look.glyphs import ICON_SIDE, icon
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.widgets.basics import ENTER_KEYS, styled
@@ -33,6 +33,7 @@ class CompletingEdit(QLineEdit):
         self._complete = complete
         self._model = QStandardItemModel(self)
         self.popup = styled(QListView(), "popup", "Completions")
+        self.popup.setIconSize(QSize(ICON_SIDE, ICON_SIDE))
         self._completer = QCompleter(self._model, self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self._completer.setMaxVisibleItems(10)

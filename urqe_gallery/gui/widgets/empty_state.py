@@ -15,6 +15,7 @@ class EmptyState(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("kind", "canvas")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.title = label(kind="title", wrap=True)
         self.text = label(kind="muted", wrap=True)
         self._glyph = label()

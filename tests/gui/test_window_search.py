@@ -1,0 +1,282 @@
+"""Marks, words, filters, and the end of a search."""
+
+import threading
+
+import pytest
+from PySide6.QtCore import QDate, QMimeData, QPointF, Qt
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QApplication, QDateEdit
+
+from tests.gui.user import LEFT, PLAIN, colours
+from tests.pictures import draw_picture, save_picture, teach
+from urqe_gallery import Gallery, limits
+from urqe_gallery.gui.state import feed
+from urqe_gallery.gui.state.intent import SLIGHT_LIKE
+from urqe_gallery.gui.system.desktop import as_mime
+from urqe_gallery.gui.work.images import to_qt
+
+
+@pytest.fixture
+def tagged(start, shelf, shoot):
+    with Gallery.open(shelf) as gallery:
+        gallery.tag(sorted(shoot.glob("red*")), "sunset")
+        gallery.tag(sorted(shoot.glob("red[0-4]*")), "beach")
+        teach(gallery, [shoot / "green1.jpg"], text="misty forest path")
+    return start(shelf)
+
+
+def liked(user):
+    return user.shown(user.stage.tray.liked)
+
+
+def drop(user, mime):
+    copy = Qt.DropAction.CopyAction
+    entering = QDragEnterEvent(QPointF(400, 300), copy, mime, LEFT, PLAIN)
+    QApplication.sendEvent(user.window, entering)
+    QApplication.sendEvent(user.window, QDropEvent(QPointF(400, 300), copy, mime, LEFT, PLAIN))
+    user.settle()
+
+
+def test_a_like_brings_similar_pictures_and_can_be_undone(user):
+    before = user.shown()
+    user.like("red2")
+    assert colours(user.shown()[:5]) == {"red"} and liked(user) == ["red2"]
+    assert user.grid.tiles.divider is not None
+    user.press("Ctrl+Z")
+    assert user.shown() == before and liked(user) == []
+    user.press("Ctrl+Shift+Z")
+    assert liked(user) == ["red2"]
+    user.click_tile("red2", "remove", grid=user.stage.tray.liked)
+    user.settle()
+    assert user.shown() == before
+
+
+def test_five_quick_marks_hit_the_five_intended(start, shelf, monkeypatch):
+    monkeypatch.setattr(feed, "PAUSE_MILLISECONDS", 1_000_000)
+    user = start(shelf)
+    before = user.shown()
+    user.press("Down")
+    for key in ("L", "D", "L", "Shift+L", "L"):
+        user.tap(key)
+        user.wait(lambda: user.space.lanes.search.is_idle)
+    assert user.shown() == before
+    assert [path.stem for path in user.search.intent.marks] == before[:5]
+    assert list(user.search.intent.marks.values()) == [1, 0, 1, SLIGHT_LIKE, 1]
+    assert user.grid.tiles.index(1).data() == f"{before[1]}.jpg, disliked"
+    user.wait(lambda: "Updates when you pause" in user.text())
+    user.press("R")
+    assert not set(before[:5]) & set(user.shown())
+
+
+def test_a_mark_made_during_the_fade_goes_to_the_picture_that_was_there(user):
+    user.grid.fade.setDuration(1_000_000)
+    user.press("Down")
+    first, second = user.shown()[:2]
+    user.tap("L")
+    user.wait(lambda: user.grid.fade.is_running)
+    user.tap("D")
+    assert user.shown(user.stage.tray.disliked) == [second] and liked(user) == [first]
+
+
+def test_results_wait_while_pictures_are_being_gathered(user):
+    before = user.shown()
+    user.click_tile("red1", "like")
+    user.select("blue1", "green1")
+    user.settle()
+    assert user.shown() == before
+    user.wait(lambda: "2 selected · Press R to update" in user.text())
+    user.press("Escape")
+    assert colours(user.shown()[:5]) == {"red"}
+
+
+def test_marks_made_while_the_library_is_busy_are_all_kept(user):
+    gate = threading.Event()
+    user.space.lanes.search.submit(gate.wait)
+    user.tap("Down", "L", "L", "L")
+    assert len(liked(user)) == 3
+    gate.set()
+    user.settle()
+    assert [draft.liked for draft in user.gallery.history.drafts()] == [3]
+
+
+def test_a_refused_mark_is_explained_and_taken_back(user, monkeypatch):
+    monkeypatch.setattr(limits, "MARKS_IN_SEARCH", 1)
+    user.like("red1")
+    user.like("red2")
+    assert liked(user) == ["red1"] and "at most 1 marks" in user.text()
+
+
+def test_completion_makes_chips(tagged):
+    user = tagged
+    user.type("sun")
+    user.press("Down", "Return")
+    assert user.search.intent.keywords == {"sunset": True} and user.search.intent.text == ""
+    assert colours(user.shown()[:10]) == {"red"}
+    user.click("Exclude “beach”")
+    assert [chip.text for chip in user.stage.search_bar.box.chips] == ["sunset", "not beach"]
+    assert "red0" not in user.shown()
+    user.click("Take out “beach”")
+    user.press("Ctrl+F", "Backspace")
+    assert user.search.intent.keywords == {}
+    user.type("-bea")
+    user.press("Down", "Return")
+    assert user.search.intent.keywords == {"beach": False}
+
+
+def test_phrases_and_next_words_are_offered_but_never_forced(tagged):
+    user, edit = tagged, tagged.stage.search_bar.box.edit
+    user.type("misty ")
+    offered = {(each.text, each.kind) for each in edit.completions}
+    assert {("misty forest path", "phrase"), ("misty forest", "next word")} <= offered
+    user.press("Return")
+    assert user.search.intent.text == "misty"
+    user.press("Ctrl+F")
+    user.type("mi")
+    user.press("Down", "Return")
+    assert edit.text() == "misty forest path" and user.shown()[0] == "green1"
+
+
+def test_another_subject_ends_the_search_but_a_refinement_does_not(user, shoot):
+    user.look_for("party")
+    user.like("red1", "blue1")
+    user.gallery.tag(shoot.glob("yellow*"), "lemon")
+    user.look_for("garden party -lemon")
+    assert len(liked(user)) == 2 and "yellow" not in colours(user.shown())
+    user.look_for("lake")
+    assert liked(user) == [] and "Learned from 2 pictures" in user.text()
+    user.click("Undo")
+    assert user.gallery.history.searches() == []
+
+
+def test_a_private_search_teaches_nothing(user):
+    user.like("red1")
+    user.click("Don’t remember this search")
+    assert user.gallery.history.drafts() == []
+    user.click("New search")
+    assert user.gallery.history.searches() == [] and "Nothing was remembered" in user.text()
+    assert not user.stage.tray.private.isChecked()
+
+
+def test_quitting_learns_and_the_next_start_can_undo_it(start, shelf):
+    user = start(shelf)
+    user.like("red1", "red2")
+    user.quit()
+    user = start(shelf)
+    assert "Learned from 2 pictures last time" in user.text()
+    user.click("Undo")
+    assert user.gallery.history.searches() == []
+
+
+def test_a_search_left_by_a_crash_can_be_resumed(start, shelf, shoot):
+    with Gallery.open(shelf) as gallery:
+        search = gallery.search()
+        search.describe("lake")
+        search.like(shoot / "blue4.jpg")
+    user = start(shelf)
+    user.click("Resume")
+    assert liked(user) == ["blue4"] and user.stage.search_bar.box.edit.text() == "lake"
+
+
+def test_variety_and_rediscovery_reorder_the_results(user):
+    user.like("red1", "blue1")
+    user.stage.search_bar.variety.setFocus()
+    user.press("Home")
+    plain = user.shown()
+    user.press("End")
+    assert user.shown() != plain and set(user.shown()) == set(plain)
+    user.press("Home")
+    for _ in range(50):
+        user.gallery.note_viewed(user.grid.paths[0])
+    user.click("Rediscover")
+    assert user.shown().index(plain[0]) > 5
+
+
+def test_filters_combine_with_a_search(tagged):
+    user, bar = tagged, tagged.stage.search_bar.filters
+    user.click("Filters")
+    user.click("Untagged")
+    assert "red" not in colours(user.shown())
+    bar.shape.setFocus()
+    user.press("Down", "Down")
+    assert user.shown() == ["portrait"] and user.find("Filters (2)")
+    bar.rating.setFocus()
+    user.press("Down")
+    assert "No picture passes these filters" in user.text()
+    user.click("Clear filters")
+    assert len(user.shown()) == 42
+    user.select("portrait")
+    user.menu("Picture", "Show Only Its Folder")
+    assert user.shown() == ["portrait"] and bar.folder.currentText() == "tall"
+
+
+def test_filtering_by_dates(user):
+    user.press("Ctrl+Shift+F", "Tab", "End")
+    for edit in user.front.findChildren(QDateEdit):
+        edit.setDate(QDate(1999, 1, 1))
+    user.click("Apply")
+    assert user.shown() == []
+    user.press("Home")
+    assert len(user.shown()) == 42
+
+
+def test_searching_by_a_picked_colour(user):
+    user.menu("Search", "Search by a Colour")
+    user.front.setCurrentColor(QColor(40, 70, 200))
+    user.press("Return")
+    assert colours(user.shown()[:8]) == {"blue"}
+
+
+def test_searching_by_a_dropped_file(user, tmp_path):
+    drop(user, as_mime([save_picture(tmp_path / "outside 100%.png", "green", 77)]))
+    assert liked(user) == ["outside 100%"] and colours(user.shown()[:5]) <= {"green", "portrait"}
+    (tmp_path / "notes.txt").write_text("no picture")
+    drop(user, as_mime([tmp_path / "notes.txt"]))
+    assert "notes.txt cannot be shown" in user.text()
+
+
+def test_a_dropped_folder_is_added(user, tmp_path):
+    drop(user, as_mime([save_picture(tmp_path / "more" / "new.jpg", "red", 55).parent]))
+    assert "new" in user.shown()
+
+
+def test_a_pasted_picture_survives_undo_and_redo(user):
+    mime = QMimeData()
+    mime.setImageData(to_qt(draw_picture("yellow", 77)))
+    QGuiApplication.clipboard().setMimeData(mime)
+    user.press("Ctrl+V", "Down", "Ctrl+Z")
+    QGuiApplication.clipboard().clear()
+    assert liked(user) == []
+    user.press("Ctrl+Y")
+    assert liked(user) == ["Pasted picture"] and colours(user.shown()[:5]) == {"yellow"}
+
+
+def test_why_names_the_mark_that_raised_a_picture(user):
+    user.like("red1")
+    user.click_tile(user.shown()[0], "why")
+    user.settle()
+    assert "Resembles red1.jpg, which you liked" in user.text()
+
+
+def test_a_theme_starts_a_search(start, shelf):
+    user = start(shelf, start_on_themes=True)
+    theme = user.window.context.overview.themes[0]
+    user.click(theme.name)
+    assert user.stage.results.isVisible()
+    assert colours(user.shown()[:3]) <= colours(path.stem for path in theme.pictures)
+    user.click(f"Take out the theme “{theme.name}”")
+    assert user.grid.tiles.divider is None and user.find(f"Start from “{theme.name}”")
+
+
+def test_the_network_can_be_followed_into_a_search(tagged):
+    user = tagged
+    user.click_row("Keywords", "beach", "What It Has Learned")
+    user.click("red1.jpg")
+    assert "Linked to red1.jpg" in user.text()
+    user.click("Back")
+    user.click("Search with it")
+    assert user.search.intent.keywords == {"beach": True} and user.stage.results.isVisible()
+
+
+def test_the_network_says_how_to_begin(user):
+    user.press("Ctrl+3")
+    assert "Nothing learned here yet" in user.text()

@@ -1,0 +1,78 @@
+"""Whole jobs, from start to finish."""
+
+from tests.gui.user import colours
+from tests.pictures import COLOURS
+from urqe_gallery.gui.panels.notices import HINT
+from urqe_gallery.library import samples
+
+
+def test_what_is_learned_comes_back_after_a_restart(start, photos, tmp_path, monkeypatch):
+    practice = tmp_path / "samples"
+    practice.mkdir()
+    (practice / "cow.jpg").write_bytes(next(samples.SAMPLES.rglob("*.jpg")).read_bytes())
+    (practice / "keywords.json").write_text('{"keywords": {"cow.jpg": ["farm"]}}')
+    monkeypatch.setattr(samples, "SAMPLES", practice)
+    user = start(tmp_path / "new")
+    assert user.shown() == ["cow"]
+    assert HINT in user.text() and "farm 1" in user.text()
+
+    user.click("Add your folder…")
+    user.choose_file(photos)
+    assert "Added 20 pictures" in user.text() and "farm" not in user.text()
+    assert colours(user.shown()) == set(COLOURS)
+
+    user.look_for("holiday")
+    assert user.grid.divider_words[0] == "Nothing like that here"
+    user.like("red1", "blue3", "yellow2")
+    assert HINT not in user.text()
+    user.click("Tag…")
+    user.enter("best")
+    user.press("Ctrl+N")
+    assert "Learned from 3 pictures" in user.text()
+    user.quit()
+
+    user = start(tmp_path / "new")
+    user.look_for("holiday")
+    assert set(user.shown()[:3]) == {"red1", "blue3", "yellow2"}
+    assert user.find("Search for “best”")
+    assert "learned from 1 search" in user.text()
+
+
+def test_gathering_a_mood_board_by_keyboard(user, shoot, tmp_path):
+    user.gallery.tag(shoot.glob("yellow*"), "lemon")
+    user.look_for("-lemon")
+    user.tap("L", "Shift+End", "L")
+    user.settle()
+    assert len(user.search.intent.liked) == 32
+    user.press("Ctrl+Shift+E")
+    user.enter(str(tmp_path / "board"))
+    copies = [path.stem for path in (tmp_path / "board").iterdir()]
+    assert len(copies) == 32 and "yellow" not in colours(copies)
+
+
+def test_tagging_every_picture_of_one_thing_by_keyboard(user):
+    user.look_for("red3")
+    user.press("T")
+    user.enter("tomato")
+    user.press("Ctrl+K", "Return")
+    queue = user.stage.review.grid
+    for _ in range(9):
+        assert user.shown(queue)[0].startswith("red")
+        user.press("Y")
+    user.press("N", "Escape")
+    assert "Tagged 9 more pictures “tomato”" in user.text()
+    assert user.rows(user.stage.sidebar.keywords) == ["tomato 10"]
+
+
+def test_finding_a_half_remembered_picture_by_keyboard(user):
+    user.press("Down", "Ctrl+J")
+    questions = user.stage.results.questions
+    assert user.focus is questions
+    user.tap(*("L" if name.startswith("yellow") else "D" for name in user.shown(questions)))
+    user.press("Ctrl+J", "Ctrl+1")
+    assert colours(user.shown()[:4]) == {"yellow"}
+    target = user.shown()[2]
+    user.press("Return", "Right", "Right")
+    assert user.stage.viewer.path.stem == target
+    user.press("Escape")
+    assert [path.stem for path in user.grid.chosen()] == [target]
