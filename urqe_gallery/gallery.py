@@ -124,7 +124,7 @@ class Gallery:
 
     def watch(self, stop: threading.Event) -> Iterator[list[Path]]:
         """Yield the folders in which something has changed, for `index`, until `stop` is set."""
-        return watch(self._store, stop)
+        return watch(self.directory, stop)
 
     # Searching
 

@@ -59,8 +59,8 @@ def test_an_excluded_keyword_filters_its_pictures_out(indexed, photos):
     assert len(by_chip.images(20)) == 20
 
 
-def test_a_minus_sinks_a_name_but_a_hyphen_does_not(indexed):
-    assert {name[:-1] for name in list(ranking(indexed, text="-red"))[-5:]} == {"red"}
+def test_a_minus_excludes_a_name_but_a_hyphen_does_not(indexed):
+    assert {name[:-1] for name in ranking(indexed, text="-red")} == {"green", "blue", "yellow"}
     assert {name[:-1] for name in list(ranking(indexed, text="dark-red"))[:5]} == {"red"}
 
 

@@ -19,10 +19,9 @@ from urqe_gallery.library.spelling import LEVEL, as_texts, key_of, lineage, tidy
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.words import IS_NAMED
 from urqe_gallery.progress import Progress
-from urqe_gallery.search.codes import SHARPNESS
+from urqe_gallery.search.codes import MEANING_AXES, SHARPNESS
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import CONFIDENCE, picture_variable, word_variable
-from urqe_gallery.search.space import MEANING_AXES
 from urqe_gallery.urqe import Model
 
 _STAGE = "Exporting"

@@ -25,7 +25,7 @@ from urqe_gallery.library.database import Database
 from urqe_gallery.library.derived import DERIVED_NAME, pack
 from urqe_gallery.library.fingerprint import fingerprint_of
 from urqe_gallery.library.workers import Message
-from urqe_gallery.media.formats import THUMBNAIL_EDGE
+from urqe_gallery.media.formats import MEANING_EDGE, THUMBNAIL_EDGE
 from urqe_gallery.media.metadata import read_metadata
 from urqe_gallery.media.pixels import read_picture, thumbnail_bytes
 
@@ -33,6 +33,8 @@ from urqe_gallery.media.pixels import read_picture, thumbnail_bytes
 _NICENESS = {"look": 2, "meaning": 10}
 # A change of permissions changes a file's stamp. On Windows "denied" may only mean "in use".
 _DENIED = () if sys.platform == "win32" else (errno.EACCES, errno.EPERM)
+# Decoding a HEIC file costs fifty times as much as reading its preview, so that is used.
+_HEIF_SUFFIXES = (".heic", ".heif", ".hif")
 
 
 def look(derived: Database, request: Message) -> Message:
@@ -68,7 +70,8 @@ def meaning(derived: Database, encoder: semantic.PictureEncoder, request: Messag
     if request["online"]:
         with suppress(UnreadablePictureError):
             path = Path(request["path"])
-            original = read_picture(path, THUMBNAIL_EDGE).image
+            edge = THUMBNAIL_EDGE if path.suffix.lower() in _HEIF_SUFFIXES else MEANING_EDGE
+            original = read_picture(path, edge).image
             image = original if fingerprint_of(path) == request["fingerprint"] else None
     if image is None:
         jpeg = derived.value("SELECT jpeg FROM thumbnails WHERE key = ?", request["fingerprint"])

@@ -14,9 +14,10 @@ from urqe_gallery.library.database import Connection
 from urqe_gallery.library.folders import Folders
 from urqe_gallery.library.identity import Identifier, drop_unused, settle
 from urqe_gallery.library.paths import UNDER, as_prefix, bounds, to_path
+from urqe_gallery.library.processes import usable_cores
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.walk import Listing
-from urqe_gallery.library.workers import Message, Workers, usable_cores
+from urqe_gallery.library.workers import Message, Workers
 from urqe_gallery.progress import Progress
 
 LOOKING = "Looking for pictures"

@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from urqe_gallery.content.semantic import MODEL_ID
 from urqe_gallery.library.database import EACH, listed
+from urqe_gallery.library.processes import usable_cores
 from urqe_gallery.library.scan import in_batches
 from urqe_gallery.library.store import REVISION, Store
-from urqe_gallery.library.workers import Message, Workers, usable_cores
+from urqe_gallery.library.workers import Message, Workers
 from urqe_gallery.progress import Progress
 
 UNDERSTANDING = "Understanding pictures"

@@ -5,9 +5,6 @@ caller's script again in every worker.
 """
 
 import json
-import os
-import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -18,6 +15,8 @@ from itertools import islice
 from typing import Any, Self
 
 from urqe_gallery.errors import GalleryError
+from urqe_gallery.library import processes
+from urqe_gallery.library.processes import Process
 
 Message = dict[str, Any]
 
@@ -28,22 +27,15 @@ _QUEUED = 16
 _TICK_SECONDS = 0.25
 
 
-def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    else:  # noqa: RET505
-        return os.cpu_count() or 1
-
-
 class Workers:
     """Up to `size` processes running `urqe_gallery.library.reader`, started when first needed."""
 
     def __init__(self, size: int, arguments: Sequence[str]) -> None:
         self._size = size
-        self._command = [sys.executable, "-P", "-m", "urqe_gallery.library.reader", *arguments]
+        self._arguments = arguments
         self._threads = ThreadPoolExecutor(size, "worker")
-        self._idle: deque[subprocess.Popen[bytes]] = deque()
-        self._started: list[subprocess.Popen[bytes]] = []
+        self._idle: deque[Process] = deque()
+        self._started: list[Process] = []
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +46,7 @@ class Workers:
             process.kill()
         self._threads.shutdown()
         for process in self._started:
-            _end(process)
+            processes.end(process)
 
     def answers(self, requests: Iterable[Message]) -> Iterator[list[Message]]:
         """Yield, a few times a second, the requests answered since, each with its answer merged in.
@@ -88,39 +80,16 @@ class Workers:
         watchdog.cancel()
         has_hung = time.monotonic() >= deadline
         if has_hung or not line.endswith(b"\n"):
-            _end(process)
+            processes.end(process)
             return {**request, "problem": f"The decoder {'hung' if has_hung else 'crashed'} on it"}
         self._idle.append(process)
         return {**request, **json.loads(line)}
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        environment = {
-            **os.environ,
-            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-            "OPENBLAS_NUM_THREADS": "1",
-        }
-        try:
-            process = subprocess.Popen(
-                self._command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=environment,
-                creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-            )
-        except OSError as error:
-            raise GalleryError(
-                f"A worker process could not start: {error.strerror}. Close some programs."
-            ) from error
+    def _start(self) -> Process:
+        process = processes.start("urqe_gallery.library.reader", *self._arguments)
         self._started.append(process)
         assert process.stdout
         greeting = json.loads(process.stdout.readline() or b'{"problem": "It stopped at once."}')
         if "problem" in greeting:
             raise GalleryError(f"A worker process could not start. {greeting['problem']}")
         return process
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """Stop a worker and close its pipes."""
-    with suppress(OSError), process:
-        process.kill()

@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from urqe_gallery.library.workers import usable_cores
+from urqe_gallery.library.processes import usable_cores
 from urqe_gallery.search.arrays import Floats, Ids
 
 MEANING_AXES = 256

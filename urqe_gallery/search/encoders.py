@@ -10,10 +10,10 @@ from PIL import Image
 from urqe_gallery.content import semantic
 from urqe_gallery.content.look import look_vectors
 from urqe_gallery.library.derived import pack
+from urqe_gallery.library.processes import usable_cores
 from urqe_gallery.library.spelling import leaf_of
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.words import IS_USED
-from urqe_gallery.library.workers import usable_cores
 from urqe_gallery.progress import Progress
 from urqe_gallery.search.arrays import Floats, Ids, Mask
 

@@ -49,7 +49,7 @@ def scan(
     start: int,
     stop: int,
 ) -> None:
-    """One pass over some rows of the codes, for all queries. A picture known to be -inf is not read."""
+    """One pass over some rows, for all queries. A picture known to be -inf is not read."""
     for row in range(start, stop):
         for query in range(len(queries)):
             score = known[row]

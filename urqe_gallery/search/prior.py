@@ -30,6 +30,7 @@ _REMEMBERED_BONUS = 0.7
 _FAINT_LINK = 0.02
 _DISLIKED_BONUS = -0.3
 _EXCLUDED_BONUS = -2.0
+_ALL_WORDS = 0.999
 # How many of a word's pictures stand in for it as likes, and as dislikes.
 _HINTS_PER_WORD = 40
 _MOST_RELATED_WORDS = 8
@@ -64,6 +65,7 @@ class Prior:
     """Arrays by picture id.
 
     `chance` is the mean that marks then correct, and `belief` its calibrated counterpart.
+    `named` is the part of it that comes from matching names and keywords.
     `bonus` is added to the result. `tier` counts
     the wanted keywords a picture carries. `hints` are pictures that stand in for words, with
     their values. `causes` holds what each word gave, by (kind, word), for explaining.
@@ -75,6 +77,7 @@ class Prior:
         self.allowed: Mask = wishes.filters.passing(memory)
         self.chance: Floats = np.zeros(size, np.float32)
         self.belief: Floats = np.zeros(size, np.float32)
+        self.named: Floats = np.zeros(size, np.float32)
         self.bonus: Floats = np.zeros(size, np.float32)
         self.tier = np.zeros(size, np.uint8)
         self.hints = dict.fromkeys(wishes.theme, 1.0)
@@ -87,6 +90,7 @@ class Prior:
             self._add_chance("colour", "", colour_chances(memory.catalogue, wishes.colour))
         # The mean, so that a picture must suit all that was asked for to be likely.
         count = max(len(wishes.texts) + (wishes.colour is not None), 1)
+        self.named *= (1 - BASE_CHANCE) / count
         self.chance = either(self.chance / count, BASE_CHANCE)
         self.belief = either(self.belief / count, BASE_CHANCE)
         for text in wishes.excluded:
@@ -102,6 +106,7 @@ class Prior:
         vector = self._vector(text)
         named = _NAMED_CHANCE * named_share(memory, text) ** 2
         self._add_chance("name", text, named)
+        self.named += named
         if vector is not None:
             chance, belief = text_chances(memory, vector)
             self._add_chance("meaning", text, chance * (1 - named), belief * (1 - named))
@@ -172,11 +177,10 @@ class Prior:
 
     def _exclude(self, text: str) -> None:
         self.allowed[self._holders("tags", self._keywords(text))] = False
-        likeness = (named_share(self._memory, text) > 0.999).astype(np.float32)
+        self.allowed &= named_share(self._memory, text) < _ALL_WORDS
         vector = self._vector(text)
         if vector is not None:
-            likeness = either(likeness, text_chances(self._memory, vector)[1])
-        self.bonus += _EXCLUDED_BONUS * likeness
+            self.bonus += _EXCLUDED_BONUS * text_chances(self._memory, vector)[1]
 
     def _add_chance(
         self, kind: ReasonKind, text: str, chance: Floats, belief: Floats | None = None

@@ -94,7 +94,10 @@ class Ranker:
         if added := [mark for mark in wanted if mark not in present]:
             self.pool.add_marks(evidence.add(added, outside))
             self._unexplored += [mark for mark in added if wanted[mark] > 0]
-        expected = self.prior.chance[evidence.pictures]
+        # That a hint carries the word is no surprise, but what it looks like is news all the same.
+        is_hint = np.array([mark.noise == HINT_NOISE for mark in evidence.marks], bool)
+        pictures = evidence.pictures
+        expected = self.prior.chance[pictures] - is_hint * self.prior.named[pictures]
         self.targets = np.array([wanted[mark] for mark in evidence.marks])
         self.weights = evidence.solver.solve(self.targets - expected)
 

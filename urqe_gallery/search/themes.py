@@ -1,6 +1,5 @@
 """The library's themes: a mixture of Gaussians over the pictures' codes, fitted by EM."""
 
-import warnings
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,17 +9,20 @@ import numpy as np
 from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.paths import printable
 from urqe_gallery.library.spelling import key_of, leaf_of
-from urqe_gallery.search.arrays import Floats, Ids
+from urqe_gallery.search.arrays import Ids
 from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.mixture import components
 from urqe_gallery.search.starter_words import starter_words
 
 _SAMPLE = 4_000
-_AXES = 24
 _FEWEST_PICTURES = 5
 _COVERS = 6
 # The pictures that name a theme, and the share of them that a keyword must be on to do so.
 _TYPICAL = 30
 _NAMING_SHARE = 0.3
+# A folder that holds this share of the library says nothing of any one theme.
+_TELLING_NOTHING = 0.6
+_SAMPLE_FOR_FOLDERS = 200
 
 
 @dataclass(frozen=True)
@@ -42,19 +44,20 @@ def find_themes(memory: Memory, most: int) -> list[Theme]:
         sample = catalogue.sample(
             understood if 2 * len(understood) > len(shown) else shown, _SAMPLE
         )
-        points = catalogue.codes[sample].points
+        codes = catalogue.codes[sample].values
     count = min(most, len(sample) // (2 * _FEWEST_PICTURES))
     if count < 2:
         return []
-    groups = sorted(_cluster(points, count), key=len, reverse=True)
+    groups = sorted(components(codes, count), key=len, reverse=True)
     themes: list[Theme] = []
+    everywhere = _common_folders(memory, sample[:_SAMPLE_FOR_FOLDERS], _TELLING_NOTHING)
     for rows in groups:
         if len(rows) >= _FEWEST_PICTURES:
             members = sample[rows]
             covers = members[:_COVERS].tolist()
             paths = memory.pictures.paths(covers)
             taken = {key_of(theme.name) for theme in themes}
-            names = _names(memory, members[:_TYPICAL])
+            names = _names(memory, members[:_TYPICAL], everywhere)
             name = next((n for n in names if key_of(n) not in taken), f"Theme {len(themes) + 1}")
             size = round(len(rows) * len(shown) / len(sample))
             pictures = [paths[each] for each in covers if each in paths]
@@ -62,22 +65,7 @@ def find_themes(memory: Memory, most: int) -> list[Theme]:
     return themes
 
 
-def _cluster(points: Floats, count: int) -> list[Ids]:
-    """Each component's rows, the most typical first."""
-    from sklearn.decomposition import PCA
-    from sklearn.mixture import GaussianMixture
-    from sklearn.preprocessing import normalize
-
-    points = normalize(points.astype(np.float64))
-    with warnings.catch_warnings(action="ignore"):  # A rough fit makes themes enough.
-        reduced = PCA(min(_AXES, len(points)), random_state=0).fit_transform(points)
-        mixture = GaussianMixture(count, covariance_type="diag", reg_covar=1e-3, random_state=0)
-        labels = mixture.fit_predict(normalize(reduced))
-    groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    return [rows[np.argsort(-points[rows] @ points[rows].mean(axis=0))] for rows in groups]
-
-
-def _names(memory: Memory, typical: Ids) -> list[str]:
+def _names(memory: Memory, typical: Ids, everywhere: list[str]) -> list[str]:
     """Names that would fit, best first: keywords, starter words, and then folders."""
     keywords = memory.store.database.column(
         f"SELECT name FROM tags JOIN words ON id = word WHERE picture IN {EACH}"
@@ -88,6 +76,11 @@ def _names(memory: Memory, typical: Ids) -> list[str]:
     )
     with memory.current():
         starters = [each.name for each in starter_words(memory, typical)]
-    folders = Counter(path.parent.name for path in memory.pictures.paths(typical).values())
-    common = [name for name, n in folders.most_common() if n >= _NAMING_SHARE * len(typical)]
-    return [*map(leaf_of, keywords), *starters, *(printable(n).replace("_", " ") for n in common)]
+    folders = [n for n in _common_folders(memory, typical, _NAMING_SHARE) if n not in everywhere]
+    return [*map(leaf_of, keywords), *starters, *folders]
+
+
+def _common_folders(memory: Memory, pictures: Ids, share: float) -> list[str]:
+    counts = Counter(path.parent.name for path in memory.pictures.paths(pictures).values())
+    common = [name for name, count in counts.most_common() if count >= share * len(pictures)]
+    return [printable(name).replace("_", " ") for name in common]

@@ -17,7 +17,7 @@ def model_folder() -> Path:
     chosen = os.environ.get("URQE_GALLERY_MODELS")
     if chosen:
         return Path(chosen).expanduser().absolute()
-    return user_data_path("urqe-gallery") / "models"
+    return user_data_path("urqe-gallery", appauthor=False) / "models"
 
 
 def release_folder() -> Path:
