@@ -48,7 +48,8 @@ class Measurement:
         from urqe_gallery.gui.commands import folders
 
         context = self._window.context
-        while not self._is_warm or not context.space.lanes.upkeep.is_idle:
+        lanes = context.space.lanes
+        while not (self._is_warm and lanes.lookups.is_idle and lanes.upkeep.is_idle):
             yield
         if self._folder:
             folders.add(context, self._folder)

@@ -44,7 +44,8 @@ def test_reviewing_in_bulk_can_be_undone(taught):
     user.press("Y", "Y")
     likely = user.shown(queue)[: queue.tiles.divider]
     assert colours(likely) == {"red"}
-    user.click(f"Tag {len(likely)} likely")
+    user.click(f"Select {len(likely)} likely")
+    user.click("Tag")
     assert f"tomato {7 + len(likely)}" in listed(user)
     user.press("Ctrl+Z")
     assert "tomato 7" in listed(user) and user.shown(queue)[: len(likely)] == likely

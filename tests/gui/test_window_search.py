@@ -148,6 +148,17 @@ def test_another_subject_ends_the_search_but_a_refinement_does_not(user, shoot):
     assert user.gallery.history.searches() == []
 
 
+def test_a_keyword_in_place_of_the_phrase_also_ends_the_search(tagged):
+    user = tagged
+    user.look_for("lake")
+    user.like("blue1")
+    user.press("Ctrl+F")
+    user.type("suns")
+    user.press("Down", "Return")
+    assert liked(user) == [] and user.search.intent.keywords == {"sunset": True}
+    assert user.gallery.history.searches()[0].text == "lake"
+
+
 def test_a_private_search_teaches_nothing(user):
     user.like("red1")
     user.click("Don’t remember this search")

@@ -23,7 +23,7 @@ from urqe_gallery.library.paths import absolute, printable
 # Painting asks for the interpreter many times a frame, and a busy thread keeps it this long.
 _SWITCH_SECONDS = 0.0002
 # A full collection stops every thread for tens of milliseconds, so it is made rare.
-_COLLECTION_THRESHOLDS = (20_000, 20, 100)
+_COLLECTION_THRESHOLDS = (5_000, 20, 100)
 
 
 def launch(

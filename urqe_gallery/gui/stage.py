@@ -154,7 +154,7 @@ class Stage(QStackedWidget):
 
     def select_likely(self) -> None:
         if grid := self._grid():
-            grid.select(list(range(grid.places.count))[: grid.tiles.divider])
+            grid.select(grid.likely_tiles())
 
     def hurry(self) -> None:
         if isinstance(page := self.pages.currentWidget(), RankedPage) and page.isVisible():

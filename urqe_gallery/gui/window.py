@@ -18,6 +18,8 @@ from urqe_gallery.gui.system.desktop import APP_NAME
 from urqe_gallery.gui.widgets.message_bars import Toast
 
 _FIRST_SIZE = QSize(1360, 860)
+# Leaves room for the title bar and the frame.
+_MOST_OF_SCREEN = 0.92
 _SMALLEST_SIZE = QSize(860, 540)
 # Background work begins when the first thumbnails are up, or after this long without them.
 _PATIENCE_MILLISECONDS = 2_000
@@ -122,7 +124,7 @@ class Window(QMainWindow):
     def _restore_geometry(self) -> None:
         self.setMinimumSize(_SMALLEST_SIZE)
         if not self.restoreGeometry(_from_text(self._preferences.geometry)):
-            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * _MOST_OF_SCREEN))
         self.stage.splitter.restoreState(_from_text(self._preferences.panel_widths))
 
     def _give_up(self) -> None:

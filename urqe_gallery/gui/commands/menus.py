@@ -20,6 +20,7 @@ from urqe_gallery.gui.system.desktop import APP_NAME, install_desktop_entry
 
 _Key = QKeySequence.StandardKey
 _Keys = str | QKeySequence.StandardKey
+_FULL_SCREEN = "Ctrl+Meta+F" if sys.platform == "darwin" else "F11"
 _ZOOM_STEP = 1.25
 _LONGEST_STEP_NAME = 40
 
@@ -171,7 +172,7 @@ class Menus:
         ):
             action = _add(menu, title, partial(flip, name), keys)
             self._tick(action, partial(getattr, preferences, name))
-        self._tick(_add(menu, "&Full Screen", fill_screen, _Key.FullScreen), window.isFullScreen)
+        self._tick(_add(menu, "&Full Screen", fill_screen, _FULL_SCREEN), window.isFullScreen)
 
     def _library(self, menu: QMenu) -> None:
         self._command(menu, "Look for &New Pictures", folders.rescan, "F5")

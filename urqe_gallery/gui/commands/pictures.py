@@ -97,7 +97,7 @@ def reveal(context: Context, paths: Sequence[Path]) -> None:
         if not is_shown:
             context.space.attempt(lambda: desktop.open_by_default(path.parent))
 
-    context.space.lanes.lookups.submit(lambda: desktop.select_in_file_manager(path), fall_back)
+    context.space.lanes.desktop.submit(lambda: desktop.select_in_file_manager(path), fall_back)
 
 
 def open_by_default(context: Context, paths: Sequence[Path]) -> None:

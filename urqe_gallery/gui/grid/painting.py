@@ -21,7 +21,7 @@ _INSET = 6
 _BUTTON = 30
 _SMALL_BUTTON = 20
 _STACK_WIDTH = 44
-_DIMMED = 0.4
+_VEIL = 0.6
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,9 @@ def draw_overlays(
     """Everything on top of a picture. A mark shows as a badge as well as a colour."""
     bounds = QRectF(area)
     shows_marks = "like" in style.controls
-    if not tile.online or (shows_marks and state.mark == DISLIKE):
+    if shows_marks and state.mark == DISLIKE:
         veil = colour("canvas")
-        veil.setAlphaF(1 - _DIMMED if tile.online else _DIMMED)
+        veil.setAlphaF(_VEIL)
         _fill(painter, bounds, veil, _RADIUS)
     if shows_marks and state.mark is not None:
         draw_ring(painter, bounds, DISLIKED if state.mark == DISLIKE else LIKED, 3, outset=-1.5)

@@ -74,6 +74,11 @@ class TileView(QListView):
         ranges = (spans.at(each) for each in range(spans.count()))
         return sorted({tile for span in ranges for tile in range(span.top(), span.bottom() + 1)})
 
+    def likely_tiles(self) -> list[int]:
+        """Those above the divider that have no mark."""
+        above = self.tiles.tiles[: self.tiles.divider]
+        return [tile for tile, match in enumerate(above) if match.path not in self.tiles.marks]
+
     def go_to(self, tile: int) -> None:
         flag = QItemSelectionModel.SelectionFlag.ClearAndSelect
         self.selectionModel().setCurrentIndex(self.tiles.index(tile), flag)

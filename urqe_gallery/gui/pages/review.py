@@ -45,7 +45,7 @@ class ReviewPage(RankedPage):
         self._queue: _Queue | None = None
         self.title = ElidedLabel(kind="title")
         self.tally = ElidedLabel(kind="muted")
-        self._likely = button("", self._tag_likely, hint="Tag every picture above the line")
+        self._likely = button("", self._select_likely, hint="Select every picture above the line")
         self._bulk = [
             button("Tag", lambda: self.grid.mark_chosen(LIKE), "", "check", "Tag the selected (Y)"),
             button("Not it", lambda: self.grid.mark_chosen(DISLIKE), "", "close", "Reject (N)"),
@@ -137,19 +137,17 @@ class ReviewPage(RankedPage):
             self._follow()
             self.answered.emit()
 
-    def _unanswered_likely(self) -> list[Path]:
-        tiles = self.grid.tiles
-        return [each.path for each in tiles.tiles[: tiles.divider] if each.path not in tiles.marks]
-
-    def _tag_likely(self) -> None:
-        self.answer(self._unanswered_likely(), LIKE)
+    def _select_likely(self) -> None:
+        """Only select: the user should see what a bulk answer would tag, and can trim it."""
+        self.grid.select(self.grid.likely_tiles())
+        self.grid.setFocus()
 
     def _follow(self) -> None:
         answers = list(self.grid.tiles.marks.values())
-        tagged, likely = answers.count(LIKE), len(self._unanswered_likely())
+        tagged, likely = answers.count(LIKE), len(self.grid.likely_tiles())
         tally = f"{tagged:,} tagged, {len(answers) - tagged:,} rejected"
         self.tally.setText(tally if answers else "Y tags a picture, N rejects it")
-        self._likely.set_title(f"Tag {likely:,} likely", self._likely.toolTip())
+        self._likely.set_title(f"Select {likely:,} likely", self._likely.toolTip())
         self._likely.setEnabled(bool(likely))
         for each in self._bulk:
             each.setEnabled(self.grid.selectionModel().hasSelection())

@@ -17,10 +17,12 @@ class JobBar(QWidget):
         self.job: Job | None = None
         self.label = ElidedLabel(kind="muted")
         self._bar = styled(QProgressBar(textVisible=False), "", "Progress")
-        self._bar.setFixedWidth(_BAR_WIDTH)
+        self._bar.setMinimumWidth(_BAR_WIDTH)
         self._pause = button("", self._toggle_pause, "icon", "pause", "Pause")
         stop = button("", self._stop, "icon", "close", "Stop")
-        self.setLayout(row(self.label, self._bar, row(self._pause, stop, spacing=0)))
+        layout = row(self.label, self._bar, row(self._pause, stop, spacing=0))
+        layout.setStretchFactor(self._bar, 1)
+        self.setLayout(layout)
         self.hide()
 
     def follow(self, job: Job | None) -> None:

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QFrame, QMenu
 from urqe_gallery.gui.commands import pictures
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.wording import keyword_title, literal
-from urqe_gallery.gui.widgets.basics import button, glyph_label, refill, row
+from urqe_gallery.gui.widgets.basics import button, glyph_label, label, refill, row
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.completing_edit import CompletingEdit
 from urqe_gallery.gui.widgets.focus import tab_after
+from urqe_gallery.library.spelling import tidy
 from urqe_gallery.search.completion import Completion
 
 # Chips that would leave less room than this for typing go into a menu.
@@ -38,12 +39,15 @@ class SearchBox(QFrame):
         self._chip_row = row(spacing=4)
         self._more = button("", self._list_hidden, "link")
         self._more.hide()
+        self._unsent = label("Press Enter", "muted")
+        self._unsent.hide()
         self.setProperty("kind", "field")
         self.setMinimumSize(_TYPING_ROOM, _HEIGHT)
-        parts = (self._lens, self._chip_row, self._more, self.edit)
-        self.setLayout(row(*parts, spacing=4, margins=(10, 0, 4, 0)))
+        parts = (self._lens, self._chip_row, self._more, self.edit, self._unsent)
+        self.setLayout(row(*parts, spacing=4, margins=(10, 0, 10, 0)))
         self.edit.installEventFilter(self)
         self.edit.entered.connect(self._enter)
+        self.edit.textChanged.connect(self._note_unsent)
         self.edit.picked.connect(self._pick)
         self._search.changed.connect(self._follow)
         self._search.begun.connect(self._show_phrase)
@@ -90,10 +94,8 @@ class SearchBox(QFrame):
     def _pick(self, completion: Completion) -> None:
         if completion.kind == "keyword":
             head, tail = self._split(self.edit.text())
-            if not head:
-                self._search.describe("")
             self.edit.setText(head)
-            self._search.set_keyword(completion.text, not tail.startswith("-"))
+            self._search.complete_keyword(head, completion.text, not tail.startswith("-"))
             self.left.emit()
         else:
             self.edit.setText(completion.text)
@@ -106,6 +108,10 @@ class SearchBox(QFrame):
     def _show_phrase(self) -> None:
         self._phrase = self._search.intent.text
         self.edit.setText(self._phrase)
+        self._note_unsent()
+
+    def _note_unsent(self) -> None:
+        self._unsent.setVisible(tidy(self.edit.text()) != self._phrase)
 
     def _follow(self) -> None:
         search = self._search

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -49,6 +50,7 @@ class SideList(QTreeWidget, Generic[T]):
         self.setIndentation(_INDENT)
         self.rows: Sequence[Row[T]] = ()
         self._commands = commands
+        self._icon = cache(icon)
         self.setAccessibleName(name)
         self.setProperty("kind", "side")
         self.setRootIsDecorated(False)
@@ -69,7 +71,7 @@ class SideList(QTreeWidget, Generic[T]):
         if [(r.title, r.depth) for r in rows] == [(r.title, r.depth) for r in self.rows]:
             for item, old, new in zip(self._items(), self.rows, rows, strict=True):
                 if old != new:
-                    _dress(item, new)
+                    self._dress(item, new)
         else:
             self._rebuild(rows)
         self.rows = rows
@@ -108,7 +110,7 @@ class SideList(QTreeWidget, Generic[T]):
             item = QTreeWidgetItem(ancestors[-1])
             ancestors.append(item)
             item.setData(0, _PLACE, place)
-            _dress(item, row)
+            self._dress(item, row)
             if row.hint in opened or (row.hint not in known and len(rows) <= _OPEN_UP_TO):
                 item.setExpanded(True)
             if row.hint == current:
@@ -128,15 +130,14 @@ class SideList(QTreeWidget, Generic[T]):
                 menu.addAction(title).triggered.connect(lambda _=False, t=title: self._run(t))
             menu.popup(self.viewport().mapToGlobal(point))
 
-
-def _dress(item: QTreeWidgetItem, row: Row[T]) -> None:
-    item.setText(0, row.title)
-    item.setToolTip(0, tip(row.hint))
-    item.setText(1, row.detail)
-    item.setForeground(1, GLYPH)
-    item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    if row.glyph:
-        item.setIcon(0, icon(row.glyph))
+    def _dress(self, item: QTreeWidgetItem, row: Row[T]) -> None:
+        item.setText(0, row.title)
+        item.setToolTip(0, tip(row.hint))
+        item.setText(1, row.detail)
+        item.setForeground(1, GLYPH)
+        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        if row.glyph:
+            item.setIcon(0, self._icon(row.glyph))
 
 
 def _is_letter(event: QKeyEvent) -> bool:

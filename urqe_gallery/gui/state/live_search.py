@@ -72,6 +72,14 @@ class LiveSearch(QObject):
         else:
             self._edit("Change the phrase", replace(self.intent, text=text), Pace.NOW)
 
+    def complete_keyword(self, text: str, name: str, wanted: bool) -> None:
+        """Set the phrase and add a keyword, which may be what has replaced the old phrase."""
+        after = replace(self.intent.with_keyword(name, wanted), text=text)
+        if self.intent.marks and not text and self.intent.is_other_subject(name):
+            self.begin(replace(after, marks={}), options=self.options)
+        else:
+            self._edit(f"{'Search for' if wanted else 'Exclude'} “{name}”", after, Pace.NOW)
+
     def add_example(self, add: Callable[[Search], object]) -> None:
         """Like pictures that may be from outside the library, by a call made in the background."""
 

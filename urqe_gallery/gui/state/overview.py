@@ -37,7 +37,6 @@ class Overview(QObject):
         self._themed: object = None
         self._is_warm = False
         space.changed.connect(self.refresh)
-        self.status_changed.connect(self._follow_pictures)
 
     @property
     def shows_samples(self) -> bool:
@@ -45,7 +44,7 @@ class Overview(QObject):
 
     def refresh(self) -> None:
         gallery, lane = self._gallery, self._lanes.lookups
-        self._read("status", lane, gallery.status)
+        self._read("status", lane, gallery.status, then=self._follow_pictures)
         self._read("keywords", lane, gallery.keywords.all)
         self._read("searches", lane, lambda: gallery.history.searches(_LISTED_SEARCHES))
         if self._is_warm:
@@ -53,13 +52,13 @@ class Overview(QObject):
             self._read("synonyms", upkeep, lambda: gallery.advice.synonyms(_OFFERED_SYNONYMS))
 
     def refresh_status(self) -> None:
+        """Only the counts, which is all that is worth following while a scan runs."""
         if not self._lanes.lookups.has("status"):
             self._read("status", self._lanes.lookups, self._gallery.status)
 
     def begin_advice(self) -> None:
         """Themes and synonyms are costly, so they wait until searching is ready."""
         self._is_warm = True
-        self._follow_pictures()
         self.refresh()
 
     def _follow_pictures(self) -> None:
@@ -67,16 +66,25 @@ class Overview(QObject):
         if not self._is_warm or status is None:
             return
         # Themes that changed with every new picture could not be recognised again.
-        scale = (status.pictures.bit_length(), status.pending.bit_length())
+        is_understood = 2 * status.pending < status.pictures
+        scale = (status.pictures.bit_length(), is_understood)
         themed = ([folder.path for folder in status.folders], scale)
         if themed != self._themed:
             self._themed = themed
             self._read("themes", self._lanes.upkeep, self._gallery.advice.themes)
 
-    def _read(self, name: str, lane: Lane, read: Callable[[], object]) -> None:
+    def _read(
+        self,
+        name: str,
+        lane: Lane,
+        read: Callable[[], object],
+        then: Callable[[], object] | None = None,
+    ) -> None:
         def store(value: object) -> None:
             if value != getattr(self, name):
                 setattr(self, name, value)
                 getattr(self, f"{name}_changed").emit()
+            if then:
+                then()
 
         lane.submit(read, store, key=name)

@@ -23,7 +23,7 @@ class Preferences:
     """`last_lesson` is the search that quitting finished, which the next start offers to undo."""
 
     appearance: str = "system"
-    tile_width: int = 156
+    tile_width: int = 150
     whole_pictures: bool = False
     stacks: bool = True
     variety: float = DEFAULT_VARIETY

@@ -37,6 +37,8 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_PageUp: -1, Qt.Key.Key_Right: 1, Qt.Ke
 _PART_ADVICE = "Drag a rectangle around what matters, or move it with the arrows, + and −."
 _OFFLINE = "This is only the thumbnail, because the original is offline. Plug its drive in."
 _ZOOM_WIDTH = 58
+# Beyond any camera. Qt cannot paint an image twice this size.
+_LARGEST_EDGE = 16_000
 
 
 class Viewer(QFrame):
@@ -51,7 +53,7 @@ class Viewer(QFrame):
         self.path: Path | None = None
         self._grid: PictureGrid | None = None
         self._paths: list[Path] = []
-        self._edges: list[int | None] = []
+        self._edges: list[int] = []
         self._problem: Message | None = None
         canvas = self.canvas = Canvas()
         self.details = DetailsPanel(context)
@@ -180,7 +182,7 @@ class Viewer(QFrame):
         self.canvas.add_image(thumbnail, size.expandedTo(QSizeF(1, 1)))
         if details and details.online:
             fitted = self.canvas.zoom.area
-            self._edges = [round(max(fitted.width(), fitted.height())), None]
+            self._edges = [round(max(fitted.width(), fitted.height())), _LARGEST_EDGE]
             self._read_next(path)
             note = partial(self._context.gallery.note_viewed, path)
             self._lanes.changes.submit(note, failed=ignore)

@@ -42,7 +42,6 @@ class Indexer(QObject):
         self._queued: dict[Path, Job] = {}
         self._meaning: Job | None = None
         self._is_meaning_paused = False
-        self._is_warming = False
         self._stop_watching = threading.Event()
         self._touched.connect(self._follow_changes)
         self._glimpses = QTimer(self, interval=_GLIMPSE_MILLISECONDS)
@@ -63,6 +62,7 @@ class Indexer(QObject):
                 self._gallery.rescan(True, progress)
 
         self.scan(LOOKING, catch_up)
+        self.warm_up()
         self.follow_preference()
         self._tidying.start(_HOUR_MILLISECONDS)
 
@@ -112,7 +112,6 @@ class Indexer(QObject):
         self._meaning, self._is_meaning_paused = job, False
 
     def warm_up(self) -> None:
-        self._is_warming = True
         lane = self._space.lanes.upkeep
         lane.submit(self._gallery.warm_up, lambda _: self.warmed.emit(), key="warm up")
 
@@ -155,8 +154,6 @@ class Indexer(QObject):
             self._glimpses.stop()
         self.scanned.emit()
         self.understand()
-        if not self._is_warming:
-            self.warm_up()
 
     def _tidy(self) -> None:
         self._space.lanes.upkeep.submit(self._gallery.tidy, key="tidy")

@@ -146,6 +146,7 @@ class Lanes:
         self.watching = Lane(parent, "watching")
         self.files = Lane(parent, "files")
         self.download = Lane(parent, "download")
+        self.desktop = Lane(parent, "desktop")
         self.viewer = Lane(parent, "viewer")
         # A few screens of small tiles, and one of large: older requests have scrolled away.
         self.thumbnails = Lane(parent, "thumbnails", backlog=600)

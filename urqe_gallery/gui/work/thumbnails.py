@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QGuiApplication, QImage
 
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gallery import Gallery
@@ -14,8 +14,10 @@ from urqe_gallery.gui.work.images import Shape, cut, to_qt
 from urqe_gallery.gui.work.lane import Lanes, ignore
 from urqe_gallery.media.formats import THUMBNAIL_EDGE
 
-# Two full screens of tiles on a 4K display.
-_CACHE_BYTES = 64 * 1024**2
+# Decoding again takes a millisecond, so the cache need hold little more than is in view.
+_CACHED_SCREENS = 2
+_LEAST_CACHE_BYTES = 16 * 1024**2
+_BYTES_PER_PIXEL = 4
 # A stored thumbnail enlarged more than this looks soft, so the original is read instead.
 _MOST_ENLARGEMENT = 1.5
 
@@ -40,10 +42,14 @@ class Thumbnails(QObject):
         super().__init__(parent)
         self.examples: dict[Path, bytes] = {}
         self.cached_bytes = 0
+        self.budget = _budget()
         self._gallery = gallery
         self._lanes = lanes
         self._cache: OrderedDict[_Key, _Entry] = OrderedDict()
         self._edition = 0
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.screenAdded.connect(self._follow_screens)
 
     def get(self, path: Path, use: str, shape: Shape) -> QImage | None:
         """The best there is now, perhaps of another size. A null image means there is none."""
@@ -61,6 +67,9 @@ class Thumbnails(QObject):
     def expire(self) -> None:
         """Read every thumbnail again when it is next shown: its file may have been edited."""
         self._edition += 1
+
+    def _follow_screens(self) -> None:
+        self.budget = _budget()
 
     def _request(self, key: _Key, shape: Shape) -> None:
         lane, edition, example = self._lanes.thumbnails, self._edition, self.examples.get(key[0])
@@ -97,6 +106,12 @@ class Thumbnails(QObject):
             self.cached_bytes -= former.image.sizeInBytes()
         self._cache[key] = entry
         self.cached_bytes += entry.image.sizeInBytes()
-        while self.cached_bytes > _CACHE_BYTES:
+        while self.cached_bytes > self.budget:
             self.cached_bytes -= self._cache.popitem(last=False)[1].image.sizeInBytes()
         self.arrived.emit(key[1])
+
+
+def _budget() -> int:
+    sizes = [each.size() * each.devicePixelRatio() for each in QGuiApplication.screens()]
+    pixels = sum(size.width() * size.height() for size in sizes)
+    return max(_CACHED_SCREENS * _BYTES_PER_PIXEL * pixels, _LEAST_CACHE_BYTES)
