@@ -19,6 +19,14 @@ def pytest_collection_modifyitems(items):
             item.add_marker("semantic")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def no_model(tmp_path_factory):
+    """Fixtures wider than one test must not find the user's model either."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("URQE_GALLERY_MODELS", str(tmp_path_factory.mktemp("models")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     """No test sees the user's library, model or settings."""

@@ -85,3 +85,11 @@ def test_completion_offers_keywords_phrases_and_next_words(indexed, photos):
     offered = [(each.kind, each.text) for each in indexed.advice.complete("sun")]
     assert offered[:2] == [("keyword", "Places|Sunderland"), ("phrase", "sunny red door")]
     assert indexed.advice.complete("shiny red ")[0].text == "shiny red door"
+
+
+def test_a_like_raises_pictures_that_share_its_keyword(indexed, photos):
+    indexed.tag([photos / "red0.jpg", photos / "blue0.jpg", photos / "green0.jpg"], "Rex")
+    search = indexed.search()
+    search.like(photos / "red0.jpg")
+    assert set(names(search.images(6, variety=0.0))[4:]) == {"blue0", "green0"}
+    assert search.why(photos / "blue0.jpg")[0].text == "Shares “Rex” with red0.jpg"

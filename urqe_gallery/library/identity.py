@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
+from time import localtime
 
 from PIL import Image
 
@@ -22,6 +23,8 @@ from urqe_gallery.library.workers import Message
 from urqe_gallery.media.formats import RAW_SUFFIXES
 
 _EPOCH = datetime(1970, 1, 1)
+# Some systems know no time zone for a time before 1970, or after this one.
+_LATEST_ZONE_RULE = 2**31 - 1
 # The length of an ISO time without its fraction, which a RAW and its JPEG may not both carry.
 _TO_THE_SECOND = 19
 
@@ -170,7 +173,7 @@ def settle(connection: Connection, pictures: Iterable[int]) -> None:
         latest = [row for row in files if row[2:4] == files[0][2:4]]
         _, path, online, fingerprint, modified, taken, aspect, *_ = min(latest, key=itemgetter(4))
         rating = next(filter(None, (row[7] for row in files)), 0)
-        time = (datetime.fromisoformat(taken) - _EPOCH).total_seconds() if taken else modified
+        time = _wall_clock(taken, modified)
         connection.execute(
             "UPDATE pictures SET model = iif(fingerprint = ?1, model, NULL), fingerprint = ?1,"
             " path = ?2, online = ?3, time = ?4, rating = ?5, aspect = ?6 WHERE id = ?7",
@@ -194,6 +197,13 @@ def drop_unused(store: Store, fingerprints: Iterable[str]) -> None:
             (listed(unused),),
         )
         store.derived.delete(unused - {fingerprint for (fingerprint,) in rows})
+
+
+def _wall_clock(taken: str | None, modified: float) -> float:
+    """Seconds since 1970 by the local clock, which is the only one a camera knows."""
+    if taken:
+        return (datetime.fromisoformat(taken) - _EPOCH).total_seconds()
+    return modified + localtime(min(max(modified, 0), _LATEST_ZONE_RULE)).tm_gmtoff
 
 
 def _own_name(path: bytes, roots: list[bytes]) -> str:

@@ -9,6 +9,7 @@ from urqe_gallery.search.arrays import Floats, Ids, grown
 from urqe_gallery.search.codes import Codes
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import NO_LINKS, Links, picture_variable
+from urqe_gallery.search.shared_keywords import SharedKeywords
 from urqe_gallery.search.solver import Solver
 
 MARK_NOISE = 0.1
@@ -30,6 +31,7 @@ class Evidence:
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
+        self._shared_keywords = SharedKeywords(memory)
         self.marks: list[Mark] = []
         self.codes = memory.catalogue.codes[:0]
         self.links: list[Links] = []
@@ -62,10 +64,7 @@ class Evidence:
         self.pictures = np.append(self.pictures, [mark.picture or 0 for mark in marks])
         self.codes = Codes.joined(self.codes, codes)
         for mark in marks:
-            # A hint's links would lead back to its own word, which the prior has counted.
-            is_click = mark.picture and mark.noise == MARK_NOISE
-            variable = picture_variable(mark.picture or 0)
-            self._append(self._memory.network.links(variable) if is_click else NO_LINKS)
+            self._append(self._links_of(mark))
         covariances = codes.kernel(self.codes) + self._history_block(first)
         for row, mark in enumerate(marks):
             self.solver.append(covariances[row, : first + row + 1], mark.noise)
@@ -82,6 +81,13 @@ class Evidence:
         from urqe_gallery.search.loops import links_to
 
         return links_to(self._starts[first:], self._targets, self._strengths, pictures)
+
+    def _links_of(self, mark: Mark) -> Links:
+        # A hint's links would lead back to its own word, which the prior has counted.
+        if mark.picture is None or mark.noise == HINT_NOISE:
+            return NO_LINKS
+        pushed = self._memory.network.links(picture_variable(mark.picture))
+        return self._shared_keywords.added_to(pushed, mark.picture)
 
     def _append(self, links: Links) -> None:
         self.links.append(links)

@@ -68,7 +68,16 @@ def _from_marks(memory: Memory, ranker: Ranker, picture: int) -> Iterator[Reason
 def _link_sentence(memory: Memory, picture: int, liked: int, name: str) -> str:
     searches = memory.network.shared_searches(picture_variable(picture), picture_variable(liked))
     if not searches:
-        return f"Is linked to {name} through other searches or keywords"
+        shared = memory.store.database.column(
+            "SELECT name FROM tags JOIN words ON id = word WHERE picture IN (?, ?)"
+            " GROUP BY word HAVING count(*) = 2 ORDER BY key",
+            picture,
+            liked,
+        )
+        keywords = ", ".join(f"“{keyword}”" for keyword in shared)
+        return (
+            f"Shares {keywords} with {name}" if shared else f"Is linked to {name} by other searches"
+        )
     title = History(memory.store).get(searches[-1]).title
     others = f" and {len(searches) - 1} more" if len(searches) > 1 else ""
     return f"Was liked together with {name} in the search “{title}”{others}"

@@ -45,7 +45,7 @@ def live_keywords(memory: Memory, ranker: Ranker, wishes: Wishes, count: int) ->
     query = f"SELECT id, name FROM words WHERE id IN {EACH} AND +is_phrase = 0"
     strong = [word for word, score in scores.items() if score > _LEAST_SCORE]
     own = [
-        Suggestion(name, min(scores[word], 1))
+        Suggestion(name, min(scores[word], 1.0))
         for word, name in database.rows(query, listed(strong))
     ]
     own.sort(key=lambda each: (-each.score, each.name))

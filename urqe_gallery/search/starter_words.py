@@ -24,4 +24,4 @@ def starter_words(memory: Memory, pictures: Ids) -> list[Suggestion]:
     cosines = vectors @ catalogue.space.mean_meaning(catalogue.codes[pictures], factors)
     fitting = np.flatnonzero(cosines >= max(_LEAST_COSINE, _LEAST_SHARE * cosines.max()))
     order = fitting[np.argsort(-cosines[fitting])]
-    return [Suggestion(words[i], min(_SCORE_PER_COSINE * float(cosines[i]), 1)) for i in order]
+    return [Suggestion(words[i], min(_SCORE_PER_COSINE * float(cosines[i]), 1.0)) for i in order]
