@@ -5,21 +5,24 @@ from functools import partial
 import numpy as np
 
 from benchmarks.datasets import Dataset
-from benchmarks.relevance.searchers import Ours, Peer, nearest, rocchio
+from benchmarks.relevance.searchers import Ours, Peer, Rule, nearest, rocchio
 from benchmarks.relevance.simulation import PAGE, PAGES, Task, from_text
 from benchmarks.report import Report
 from urqe_gallery.content.semantic import TextEncoder
 
 # The longest list that the cutoff is asked about.
 LISTED = 2_000
+WORDINGS = ("{}", "a photo of {}.")
 
 
 def by_text(task: Task, elsewhere: Dataset, report: Report) -> None:
     """`elsewhere` is a library that lacks what the task's concepts name."""
     vectors = task.dataset.vectors()
-    texts = dict(zip(task.concepts, TextEncoder().encode(list(task.concepts)), strict=True))
+    # The peers get whichever wording suits them better.
+    encoder = TextEncoder()
+    wordings = [encoder.encode([form.format(name) for name in task.concepts]) for form in WORDINGS]
     plain, feedback = (
-        from_text(task, lambda name, rule=rule: Peer(rule, vectors, texts[name]))
+        max((_as_peer(task, rule, vectors, texts) for texts in wordings), key=np.sum)
         for rule in (nearest, rocchio)
     )
     with task.dataset.gallery() as gallery:
@@ -37,14 +40,21 @@ def by_text(task: Task, elsewhere: Dataset, report: Report) -> None:
     peers = f"{by_plain:.3f} (nearest)"
     report.add("From text: first page right", f"{first:.3f}", peers, "no worse", first >= by_plain)
 
-    cosines = np.array(list(texts.values())) @ vectors.T
-    thresholds = np.quantile(cosines, np.linspace(0.9, 0.9995, 200))
-    by_threshold = max(_f1(cosines >= threshold, members) for threshold in thresholds)
+    by_threshold = max(
+        _f1(cosines >= threshold, members)
+        for cosines in (texts @ vectors.T for texts in wordings)
+        for threshold in np.quantile(cosines, np.linspace(0.9, 0.9995, 200))
+    )
     f1 = _f1(kept, members)
     peers = f"{by_threshold:.3f} (best single cosine)"
     report.add("Cutoff: set F1", f"{f1:.3f}", peers, "ahead", f1 > by_threshold)
     report.add("“Nothing like that” for Corel's words, in Corel", f"{(~kept.any(1)).mean():.0%}")
     report.add("“Nothing like that” for Corel's words, in grocery", f"{np.mean(absent):.0%}")
+
+
+def _as_peer(task: Task, rule: Rule, vectors: np.ndarray, texts: np.ndarray) -> np.ndarray:
+    by_name = dict(zip(task.concepts, texts, strict=True))
+    return from_text(task, lambda name: Peer(rule, vectors, by_name[name]))
 
 
 def _before_cutoff(gallery, dataset: Dataset, text: str) -> np.ndarray:

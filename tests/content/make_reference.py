@@ -27,6 +27,7 @@ PHRASES = [
     "the Eiffel Tower",
     "a very long walk " * 30 + "home",
 ]
+TEXTS = [f"a photo of {phrase}." for phrase in PHRASES]
 
 
 def main() -> None:
@@ -40,7 +41,7 @@ def main() -> None:
     processor = AutoProcessor.from_pretrained(source, revision=REVISION, backend="pil")
     samples = HERE.parents[1] / "sample_images"
     inputs = processor(
-        text=[f"a photo of {phrase.lower()}." for phrase in PHRASES],
+        text=[text.lower() for text in TEXTS],
         images=[Image.open(samples / name).convert("RGB") for name in PICTURES],
         padding="max_length",
         max_length=64,
@@ -52,7 +53,7 @@ def main() -> None:
     np.savez_compressed(
         HERE / "reference_vectors.npz",
         pictures=PICTURES,
-        phrases=PHRASES,
+        phrases=TEXTS,
         picture_vectors=outputs.image_embeds.numpy(),
         phrase_vectors=outputs.text_embeds.numpy(),
     )

@@ -93,3 +93,12 @@ def test_a_like_raises_pictures_that_share_its_keyword(indexed, photos):
     search.like(photos / "red0.jpg")
     assert set(names(search.images(6, variety=0.0))[4:]) == {"blue0", "green0"}
     assert search.why(photos / "blue0.jpg")[0].text == "Shares “Rex” with red0.jpg"
+
+
+def test_likes_choose_among_the_pictures_that_match_the_words(indexed, photos):
+    indexed.tag(photos.iterdir(), "toys")
+    indexed.tag(photos.glob("[rby]*"), "wooden toys")
+    search = indexed.search()
+    search.describe("toys")
+    search.like(photos / "green0.jpg")
+    assert set(names(search.images(4))) == {"green1", "green2", "green3", "green4"}

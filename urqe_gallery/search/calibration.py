@@ -17,10 +17,10 @@ _FROM_LIKES = {True: (16.7, -7.3, -3.4), False: (11.8, -3.5, -4.0)}
 _FROM_TEXT = (96.5, -53.0, -2.5)
 _LEAST_BEST_COSINE = 0.07
 # If no picture reaches this cosine, the library has nothing like the text, and none is likely.
-_PRESENT_COSINE = 0.06
+_PRESENT_COSINE = 0.065
 _ABSENT_DISCOUNT = 0.3
 # Log-odds for each unit that history, hints or dislikes move a score.
-_PER_SHIFT = 8.0
+_PER_SHIFT = 6.0
 # Pictures that carry a wanted keyword share the chances above this; all others lie below.
 _CARRIER_CHANCE = 0.9
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from urqe_gallery.content.look import PALETTE_SIZE
+from urqe_gallery.content.semantic import MODEL_ID
 from urqe_gallery.library.fingerprint import tie_of
 from urqe_gallery.library.pictures import Pictures
 from urqe_gallery.library.store import Store
@@ -81,9 +82,9 @@ class Catalogue:
         with self._store.database.read() as connection:
             (revision,) = connection.execute("SELECT revision FROM state").fetchone()
             changes = connection.execute(
-                "SELECT id, fingerprint, path IS NOT NULL, online, model IS NOT NULL, rating,"
+                "SELECT id, fingerprint, path IS NOT NULL, online, model IS ?, rating,"
                 " aspect, time FROM pictures WHERE revision > ?",
-                (self.revision,),
+                (MODEL_ID, self.revision),
             )
             changed = []
             while rows := changes.fetchmany(_CHUNK):

@@ -20,7 +20,7 @@ _SENTENCES: dict[ReasonKind, str] = {
     "keyword": "Has the keyword “{}”",
     "name": "Its name, folder, caption or keywords match “{}”",
     "meaning": "Looks like “{}”",
-    "remembered": "Was chosen with words like “{}” before",
+    "remembered": "Goes with “{}” in your past searches and keywords",
     "colour": "Holds the colour you picked",
 }
 

@@ -28,6 +28,8 @@ _NAMED_CHANCE = 0.7
 _REMEMBERED_BONUS = 0.7
 # A link weaker than this share of a word's strongest is noise.
 _FAINT_LINK = 0.02
+# A picture that was only chosen with something that was chosen with the word gets this share.
+_INDIRECT_SHARE = 0.25
 _DISLIKED_BONUS = -0.3
 _EXCLUDED_BONUS = -2.0
 _ALL_WORDS = 0.999
@@ -73,6 +75,7 @@ class Prior:
 
     def __init__(self, memory: Memory, wishes: Wishes) -> None:
         self._memory = memory
+        self._is_review = wishes.settled_keyword is not None
         size = memory.catalogue.size
         self.allowed: Mask = wishes.filters.passing(memory)
         self.chance: Floats = np.zeros(size, np.float32)
@@ -99,6 +102,15 @@ class Prior:
             words = self._keywords(wishes.settled_keyword)
             for table in ("tags", "refusals"):
                 self.allowed[self._holders(table, words)] = False
+
+    def hints_beside(self, has_likes: bool) -> dict[int, float]:
+        """A like says which of a word's pictures are meant now, so the rest stop standing in.
+
+        Not so in a review, where all that a keyword has ever meant is wanted.
+        """
+        if has_likes and not self._is_review:
+            return {picture: value for picture, value in self.hints.items() if not value}
+        return self.hints
 
     def _want(self, text: str, is_keyword: bool) -> list[int]:
         """Take in one phrase or keyword, and return the known words that mean the same."""
@@ -136,7 +148,11 @@ class Prior:
             recalled[pictures] = np.maximum(recalled[pictures], closeness * shares[is_clear])
         same = [word for word, closeness in words.items() if closeness >= REWORDED]
         liked, refused = self._verdicts([same])
-        bonus = _REMEMBERED_BONUS * recalled
+        chosen = liked if len(same) == len(words) else self._verdicts([list(words)])[0]
+        bonus = _REMEMBERED_BONUS * _INDIRECT_SHARE * recalled
+        bonus[chosen] /= _INDIRECT_SHARE
+        # A picture tagged with the word has had most of its due from matching it.
+        bonus *= 1 - self.causes["name", text]
         bonus[refused] = _DISLIKED_BONUS
         self.bonus += bonus
         self.causes["remembered", text] = bonus
@@ -148,7 +164,7 @@ class Prior:
         """Let the And of several words (thesis chapter 4) stand in for each of them alone."""
         together, _ = self._verdicts(groups)
         if len(together):
-            self.hints = {picture: value for picture, value in self.hints.items() if not value}
+            self.hints = self.hints_beside(has_likes=True)
             self._hint(together, 1.0)
 
     def _verdicts(self, groups: list[list[int]]) -> tuple[Ids, Ids]:

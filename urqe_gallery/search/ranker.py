@@ -31,6 +31,9 @@ _POOL_SHORTLISTS = 5
 # The solve is cubic, so of a very long search only the latest marks are weighed.
 _MOST_WEIGHED = 1_000
 _DROPPED_AT_ONCE = 250
+# The share of its prior that a like is taken to have fulfilled. Counted in full, liking a picture
+# that matches the words would be no surprise, and would move nothing.
+_LIKE_FORESEEN = 0.25
 # More than any score, so that carrying one more of the wanted keywords always comes first.
 _TIER_STEP = 16.0
 # What a second of a picture's age is worth: enough to break a tie, and no more.
@@ -81,7 +84,7 @@ class Ranker:
         self._ranking = None
         marked = {mark.picture or 0 for mark in values}
         self.total = self._allowed_count - int(self.prior.allowed[list(marked)].sum())
-        hints = self.prior.hints.items()
+        hints = self.prior.hints_beside(has_likes=any(values.values())).items()
         wanted = {Mark(hint, HINT_NOISE): value for hint, value in hints if hint not in marked}
         dropped = -((_MOST_WEIGHED - len(values)) // _DROPPED_AT_ONCE) * _DROPPED_AT_ONCE
         wanted.update(list(values.items())[max(dropped, 0) :])
@@ -97,8 +100,11 @@ class Ranker:
         # That a hint carries the word is no surprise, but what it looks like is news all the same.
         is_hint = np.array([mark.noise == HINT_NOISE for mark in evidence.marks], bool)
         pictures = evidence.pictures
-        expected = self.prior.chance[pictures] - is_hint * self.prior.named[pictures]
+        prior = self.prior
+        expected = prior.chance[pictures]
+        expected += np.where(is_hint, -prior.named[pictures], prior.bonus[pictures].clip(0))
         self.targets = np.array([wanted[mark] for mark in evidence.marks])
+        expected[(self.targets > 0) & ~is_hint] *= _LIKE_FORESEEN
         self.weights = evidence.solver.solve(self.targets - expected)
 
     def ranking(self, depth: int) -> Ranking:

@@ -18,7 +18,6 @@ from urqe_gallery.content.semantic.weights import Weights, damaged
 
 Vector = NDArray[np.float32]
 
-_TEMPLATE = "a photo of {}."
 _TOKEN_TABLE = "text_model.embeddings.token_embedding.weight"
 _END_TOKEN = 1
 _PAD_TOKEN = 0
@@ -71,7 +70,10 @@ class TextEncoder:
         self._lock = threading.Lock()
 
     def encode(self, phrases: list[str]) -> Vector:
-        """One unit row for each phrase, read as "a photo of ….". A long phrase is cut."""
+        """One unit row for each phrase. A long phrase is cut.
+
+        It is read as typed: wrapped in "a photo of …", German and Spanish words find much less.
+        """
         vectors = np.empty((len(phrases), MEANING_SIZE), np.float32)
         for number, phrase in enumerate(phrases):
             rows = self._weights.rows(_TOKEN_TABLE, self._tokens(phrase))
@@ -80,7 +82,7 @@ class TextEncoder:
         return _unit(vectors)
 
     def _tokens(self, phrase: str) -> list[int]:
-        text = _TEMPLATE.format(" ".join(phrase.lower().split()))
+        text = " ".join(phrase.lower().split())
         # A command line in another encoding leaves lone surrogates, which are not UTF-8.
         text = text.encode(errors="replace").decode()
         tokens = [*self._tokenizer.encode(text)[: TOKENS - 1], _END_TOKEN]

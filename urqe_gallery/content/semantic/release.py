@@ -36,5 +36,5 @@ TOKENS = 64
 
 MEANING_SIZE = WIDTH
 
-# Stored with every vector. Change it whenever the same picture would get other numbers.
-MODEL_ID = f"{REPOSITORY}@{REVISION[:8]}+texture-6"
+# Stored with every vector. Change it whenever the same picture or text would get other numbers.
+MODEL_ID = f"{REPOSITORY}@{REVISION[:8]}"

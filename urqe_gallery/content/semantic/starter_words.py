@@ -9,7 +9,7 @@ import numpy as np
 from urqe_gallery.bundled import RESOURCES
 from urqe_gallery.content.semantic.encoders import TextEncoder, Vector
 from urqe_gallery.content.semantic.location import installed_folder
-from urqe_gallery.content.semantic.release import MEANING_SIZE
+from urqe_gallery.content.semantic.release import MEANING_SIZE, MODEL_ID
 from urqe_gallery.errors import StorageError
 from urqe_gallery.files import atomic_write
 from urqe_gallery.progress import Progress, silent
@@ -48,5 +48,5 @@ def read_words() -> list[str]:
 
 
 def _cache_path(folder: Path, words: list[str]) -> Path:
-    digest = hashlib.sha256("\n".join(words).encode()).hexdigest()
+    digest = hashlib.sha256("\n".join([MODEL_ID, *words]).encode()).hexdigest()
     return folder / f"vocabulary-{digest[:12]}.npy"
