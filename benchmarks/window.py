@@ -13,6 +13,8 @@ import sys
 import time
 from pathlib import Path
 
+from urqe_gallery.gui import run
+
 SCROLL_SECONDS = 6.0
 # A brisk flick of the wheel: one notch every frame.
 FRAME_SECONDS = 1 / 60
@@ -25,6 +27,7 @@ class Measurement:
 
     def __init__(self, folder):
         self.figures = {}
+        self.error = None
         self._folder = folder
         self._is_warm = False
         self._arrival = None
@@ -32,6 +35,12 @@ class Measurement:
     def attach(self, window):
         from PySide6.QtCore import Qt, QTimer
 
+        def fail(kind, error, trace):
+            """Instead of the window's dialog, which nobody is here to answer."""
+            self.error = error
+            window.close()
+
+        sys.excepthook = fail
         self._window = window
         self._page = window.stage.results
         self._page.grid.filled.connect(
@@ -123,10 +132,6 @@ def main(arguments):
     if len(arguments) not in (1, 2):
         sys.exit(__doc__)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from urqe_gallery.gui.system.requirements import require_desktop
-
-    require_desktop()
-    from urqe_gallery.gui.launch import launch
 
     def attach(window):
         # The offscreen platform's screen is smaller than any real one.
@@ -134,7 +139,9 @@ def main(arguments):
         measurement.attach(window)
 
     measurement = Measurement(Path(arguments[1]) if arguments[1:] else None)
-    launch(Path(arguments[0]), None, attach)
+    run(Path(arguments[0]), None, attach)
+    if measurement.error:
+        raise measurement.error
     print(json.dumps(measurement.figures | {"peak_mb": peak_megabytes()}))
 
 

@@ -20,16 +20,11 @@ from urqe_gallery.gui.system.desktop import APP_ICON, APP_ID, APP_NAME
 from urqe_gallery.gui.window import Window
 from urqe_gallery.library.paths import absolute, printable
 
-# Painting asks for the interpreter many times a frame, and a busy thread keeps it this long.
-_SWITCH_SECONDS = 0.0002
-# A full collection stops every thread for tens of milliseconds, so it is made rare.
-_COLLECTION_THRESHOLDS = (5_000, 20, 100)
-
 
 def launch(
     library: Path | None, folder: Path | None, on_open: Callable[[Window], object] | None = None
 ) -> int:
-    """Run until the window is closed. `on_open` may drive it, as a benchmark does."""
+    """Run until the window is closed."""
     if folder is not None and not absolute(folder).is_dir():
         raise NotFoundError(f"There is no folder at {printable(folder)}. Check the path.")
     if QApplication.instance() is None:
@@ -54,8 +49,7 @@ def _create_application() -> None:
     application.setQuitOnLastWindowClosed(False)
     # Qt's loop would not notice Ctrl+C. The open search is on disk, and comes back as a draft.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.set_threshold(*_COLLECTION_THRESHOLDS)
+    # What has been imported never goes away, so no collection need look at it.
     gc.freeze()
 
 

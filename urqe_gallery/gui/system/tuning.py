@@ -1,0 +1,25 @@
+"""Settings of the whole process that keep the window fluid and small. Import Qt first."""
+
+import builtins
+import ctypes
+import gc
+import sys
+from contextlib import suppress
+
+# Painting asks for the interpreter many times a frame, and a busy thread keeps it this long.
+_SWITCH_SECONDS = 0.0002
+# A full collection stops every thread for tens of milliseconds, so it is made rare.
+_COLLECTION_THRESHOLDS = (5_000, 20, 100)
+# For glibc's mallopt. Otherwise each thread keeps whatever memory it has once needed.
+_M_ARENA_MAX = -8
+
+
+def tune_process() -> None:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
+    # For `from __feature__ import ...`, which is not used here, PySide reads and keeps the source
+    # of every module imported after it: 35 MB for numba and scipy.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
