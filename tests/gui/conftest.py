@@ -12,6 +12,7 @@ from urqe_gallery import Gallery
 from urqe_gallery.gui.grid import fade
 from urqe_gallery.gui.state import feed
 from urqe_gallery.gui.state.preferences import Preferences
+from urqe_gallery.search.advice import Advice
 
 
 def pytest_itemcollected(item):
@@ -48,6 +49,9 @@ def start(qtbot, monkeypatch):
     users = []
 
     def start(library, folder=None, **choices):
+        if not choices.get("start_on_themes"):
+            # Fitting them starts a process, which would take longer than most of these tests.
+            monkeypatch.setattr(Advice, "themes", lambda _: [])
         library.mkdir(exist_ok=True)
         preferences = Preferences.load(library)
         vars(preferences).update({"watch_folders": False, "stacks": False, **choices})

@@ -13,9 +13,10 @@ from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_file, choose_new_file
 from urqe_gallery.gui.dialogs.model_export import ExportSheet
 from urqe_gallery.gui.dialogs.sheet import Sheet, report
-from urqe_gallery.gui.look.wording import counted, name_of
+from urqe_gallery.gui.look.wording import name_of
 from urqe_gallery.gui.state.messages import Offers
 from urqe_gallery.progress import Progress
+from urqe_gallery.wording import counted
 
 T = TypeVar("T")
 _Writer = Callable[[Path, list[str], Progress], object]

@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QPlainTextEdit
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet, confirm, report
-from urqe_gallery.gui.look.wording import counted, name_of
+from urqe_gallery.gui.look.wording import name_of
 from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.state.messages import Offers
 from urqe_gallery.gui.widgets.basics import styled
 from urqe_gallery.library.folders import Loss, Problems
 from urqe_gallery.library.paths import printable
 from urqe_gallery.library.scan import LOOKING, IndexReport
+from urqe_gallery.wording import counted
 
 
 def ask_add(context: Context) -> None:

@@ -15,7 +15,7 @@ from urqe_gallery.gui.commands.exchange import tell_files
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_file, choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet
-from urqe_gallery.gui.look.wording import counted, literal, name_of
+from urqe_gallery.gui.look.wording import literal, name_of
 from urqe_gallery.gui.state.intent import LIKE
 from urqe_gallery.gui.system import desktop
 from urqe_gallery.gui.widgets.basics import button, check_box, row, styled
@@ -23,6 +23,7 @@ from urqe_gallery.gui.widgets.keyword_editor import KeywordEditor
 from urqe_gallery.gui.widgets.reasons import Reasons
 from urqe_gallery.gui.work.images import to_pillow
 from urqe_gallery.library.paths import absolute, printable
+from urqe_gallery.wording import counted
 
 _REMEMBERED_PROGRAMS = 5
 # Room for a few lines of keywords, which arrive after the dialog has opened.

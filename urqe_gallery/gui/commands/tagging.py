@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from urqe_gallery.gui.look.wording import counted, keyword_title
+from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.state.workspace import Workspace
+from urqe_gallery.wording import counted
 
 
 def tag(space: Workspace, paths: Sequence[Path], keyword: str) -> None:

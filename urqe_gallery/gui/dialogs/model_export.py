@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from urqe_gallery.exchange.model_export import ExportContents
 from urqe_gallery.gui.dialogs.sheet import Sheet
-from urqe_gallery.gui.look.wording import counted
 from urqe_gallery.gui.widgets.basics import styled
+from urqe_gallery.wording import counted
 
 _LIST_HEIGHT = 220
 
@@ -24,11 +24,13 @@ class ExportSheet(Sheet):
         caveat: str,
         act: Callable[[list[str]], object],
     ) -> None:
+        has_words = contents.keywords or contents.phrases
+        advice = " Untick any word to leave it behind." if has_words else ""
         super().__init__(
             parent,
             title,
             f"The file will hold what was learned from {counted(contents.searches, 'search')} "
-            f"about {counted(contents.pictures)}. {caveat} Untick any word to leave it behind.",
+            f"about {counted(contents.pictures)}. {caveat}{advice}",
         )
         self.words = styled(QTreeWidget(), "", "Words")
         self.words.setHeaderHidden(True)

@@ -15,8 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from urqe_gallery import limits
-from urqe_gallery.gui.look.wording import counted, tip
+from urqe_gallery.gui.look.wording import tip
 from urqe_gallery.gui.widgets.basics import button, column, label, styled
+from urqe_gallery.wording import counted
 
 _Role = QDialogButtonBox.ButtonRole
 _WIDTH = 460

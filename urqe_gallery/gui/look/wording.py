@@ -7,11 +7,7 @@ from urqe_gallery.gui.state.intent import DISLIKE, LIKE
 from urqe_gallery.gui.work.job import Job
 from urqe_gallery.library.paths import printable
 from urqe_gallery.library.spelling import LEVEL
-
-
-def counted(number: int, noun: str = "picture") -> str:
-    plural = "es" if noun.endswith("ch") else "s"
-    return f"{number:,} {noun}{'' if number == 1 else plural}"
+from urqe_gallery.wording import counted
 
 
 def name_of(path: Path) -> str:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import LESS_LIKELY
-from urqe_gallery.gui.look.wording import counted, keyword_title
+from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.pages.ranked import RankedPage
 from urqe_gallery.gui.state.driver import Answer
 from urqe_gallery.gui.state.feed import Pace
@@ -21,6 +21,7 @@ from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, framed,
 from urqe_gallery.library.undo import Change
 from urqe_gallery.search.results import Page
 from urqe_gallery.search.review import Review
+from urqe_gallery.wording import counted
 
 _STYLE = GridStyle(
     "results", ("like", "dislike"), "check", "close", "Tag", "Not it", "Tag it (Y)", "Not it (N)"
@@ -147,7 +148,8 @@ class ReviewPage(RankedPage):
         tagged, likely = answers.count(LIKE), len(self.grid.likely_tiles())
         tally = f"{tagged:,} tagged, {len(answers) - tagged:,} rejected"
         self.tally.setText(tally if answers else "Y tags a picture, N rejects it")
-        self._likely.set_title(f"Select {likely:,} likely", self._likely.toolTip())
+        title = f"Select {likely:,} likely" if likely else "Select likely"
+        self._likely.set_title(title, self._likely.toolTip())
         self._likely.setEnabled(bool(likely))
         for each in self._bulk:
             each.setEnabled(self.grid.selectionModel().hasSelection())

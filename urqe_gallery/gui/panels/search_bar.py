@@ -1,9 +1,10 @@
 """The head of the window: the search box, what is suggested for it, and how to shape it."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from urqe_gallery.gui.context import Context
@@ -14,11 +15,16 @@ from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.widgets.basics import button, column, label, row, slider, toggle
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.flow import Flow
+from urqe_gallery.gui.widgets.picture_button import PictureButton
 from urqe_gallery.search.results import Suggestion
+from urqe_gallery.search.themes import Theme
 
 QUESTIONS = 6
 _PERCENT = 100
 _VARIETY_STEP = 5
+# A theme that no word fits is only numbered, and a glimpse of it says more than that.
+_NUMBERED_THEME = re.compile(r"Theme \d+")
+_THEME_PICTURE = QSize(44, 18)
 
 
 class SearchBar(QFrame):
@@ -95,10 +101,7 @@ class SearchBar(QFrame):
         if (themes, names) == self._offered:
             return
         self._offered = (themes, names)
-        chips: list[QWidget] = []
-        for theme in themes:
-            start = partial(search.begin, theme=theme)
-            chips.append(Chip(theme.name, Deed(f"Start from “{theme.name}”", start), is_offer=True))
+        chips = [self._theme_chip(theme) for theme in themes]
         for name in names:
             want = Deed(f"Search for “{name}”", partial(search.set_keyword, name, True), "plus")
             shun = Deed(f"Exclude “{name}”", partial(search.set_keyword, name, False), "minus")
@@ -107,3 +110,12 @@ class SearchBar(QFrame):
             self.box.left.emit()
         self._lead.setText("Themes" if themes else "Suggested" if names else "")
         self.offers.fill(chips)
+
+    def _theme_chip(self, theme: Theme) -> QWidget:
+        start = Deed(f"Start from “{theme.name}”", lambda: self._search.begin(theme=theme))
+        if not _NUMBERED_THEME.fullmatch(theme.name):
+            return Chip(theme.name, start, is_offer=True)
+        thumbnails = self._context.space.thumbnails
+        picture = PictureButton(thumbnails, theme.pictures[:1], _THEME_PICTURE, start.hint)
+        picture.clicked.connect(start.act)
+        return picture
