@@ -8,7 +8,6 @@ import typer
 
 from urqe_gallery.cli.terminal import (
     AsJson,
-    counted,
     opened,
     print_json,
     print_problems,
@@ -16,6 +15,7 @@ from urqe_gallery.cli.terminal import (
     say,
 )
 from urqe_gallery.errors import GalleryError
+from urqe_gallery.wording import counted
 
 if TYPE_CHECKING:
     from urqe_gallery.exchange.keyword_transfer import FileReport

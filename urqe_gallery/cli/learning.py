@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from urqe_gallery.cli.terminal import AsJson, Confirmed, counted, opened, print_json, progress_bar
+from urqe_gallery.cli.terminal import AsJson, Confirmed, opened, print_json, progress_bar
+from urqe_gallery.wording import counted
 
 commands = typer.Typer()
 forget_commands = typer.Typer(help="Forget a search, an import, or everything learned.")

@@ -9,12 +9,12 @@ import typer
 from urqe_gallery.cli.terminal import (
     AsJson,
     Confirmed,
-    counted,
     opened,
     print_json,
     print_problems,
     progress_bar,
 )
+from urqe_gallery.wording import counted
 
 if TYPE_CHECKING:
     from urqe_gallery.library.scan import IndexReport

@@ -38,11 +38,6 @@ def print_problems(heading: str, problems: Iterable[tuple[Path, str]]) -> None:
         print(f"{heading} {path}: {reason}")
 
 
-def counted(count: int, noun: str) -> str:
-    plural = "es" if noun.endswith("ch") else "s"
-    return f"{count:,} {noun}{'' if count == 1 else plural}"
-
-
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar with the time left, shown only on a terminal."""

@@ -12,6 +12,7 @@ from urqe_gallery.library.spelling import tidy
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.undo import Change
 from urqe_gallery.library.words import prune_words, text_keys
+from urqe_gallery.wording import counted
 
 LIKED = 0.5
 """A mark of at least this value makes its picture a member of the search's record."""
@@ -33,7 +34,7 @@ class PastSearch:
 
     @property
     def title(self) -> str:
-        plain = f"{self.liked} liked picture{'' if self.liked == 1 else 's'}"
+        plain = counted(self.liked, "liked picture")
         return self.name or ", ".join(filter(None, [self.text, *self.keywords])) or plain
 
 
