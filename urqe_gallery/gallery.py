@@ -32,10 +32,10 @@ from urqe_gallery.progress import Progress, silent
 from urqe_gallery.search import examples
 from urqe_gallery.search.advice import Advice
 from urqe_gallery.search.memory import Memory
-from urqe_gallery.search.prior import Wishes
 from urqe_gallery.search.review import Review
 from urqe_gallery.search.session import Search
 from urqe_gallery.search.themes import Theme
+from urqe_gallery.search.wishes import Wishes
 
 # An import waits for the vectors of so many new phrases; the next indexing makes the rest.
 _PHRASES_AT_IMPORT = 200
@@ -202,6 +202,7 @@ class Gallery:
         else:
             self.backups.make("forgetting")
         self.history.forget_all()
+        self.advice.forget()
         self._memory.forget()
 
     # Upkeep

@@ -13,7 +13,7 @@ from urqe_gallery.library.database import EACH, Connection, listed
 from urqe_gallery.library.history import LIKED, keywords_in
 from urqe_gallery.library.paths import to_path
 from urqe_gallery.library.query import Example, Query
-from urqe_gallery.library.spelling import key_of
+from urqe_gallery.library.spelling import key_of, leaf_of
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.undo import Change, recording
 from urqe_gallery.library.words import intern_keyword, intern_phrase
@@ -28,6 +28,8 @@ class Draft:
         self._store = store
         self._id: int | None = None
         self._replaces: int | None = None
+        self._has_had_keywords = False
+        self._successors: dict[str, list[str]] = {}
 
     @classmethod
     def load(cls, store: Store, search: int) -> "Draft":
@@ -71,7 +73,11 @@ class Draft:
 
     def set_keyword(self, name: str, wanted: bool | None) -> None:
         """Want a keyword, exclude it, or with None take it out."""
-        keywords = {k: v for k, v in self.query.keywords.items() if key_of(k) != key_of(name)}
+        self.follow_keywords()
+        # A caller may still know a renamed keyword by its former name.
+        successors = self._successors.pop(key_of(name), []) if wanted is None else []
+        dropped = {key_of(name), *successors}
+        keywords = {k: v for k, v in self.query.keywords.items() if key_of(k) not in dropped}
         if wanted is not None:
             keywords[name] = wanted
         if self.keep:
@@ -79,6 +85,23 @@ class Draft:
                 connection.execute("DELETE FROM search_words WHERE search = ?", (search,))
                 _insert_keywords(connection, search, keywords)
         self.query.keywords = keywords
+
+    def follow_keywords(self) -> None:
+        """Take in what renaming, merging or deleting has done to the stored draft's keywords."""
+        self._has_had_keywords |= bool(self.query.keywords)
+        if self._id is None or not self._has_had_keywords:
+            return
+        with self._store.database.read() as connection:
+            if not _exists(connection, self._id):
+                return
+            stored = keywords_in(connection, self._id)
+        before, after = set(map(key_of, self.query.keywords)), set(map(key_of, stored))
+        if before == after:
+            return
+        new = list(after - before)
+        for gone in before - after:
+            self._successors[gone] = [key for key in new if leaf_of(key) == leaf_of(gone)] or new
+        self.query.keywords = stored
 
     def set_marks(self, pictures: list[int], value: float | None) -> None:
         """Mark pictures, or with None unmark them."""
@@ -107,6 +130,7 @@ class Draft:
 
         An edit that leaves nothing to learn forgets the search that it was an edit of.
         """
+        self.follow_keywords()
         query = self.query
         liked = sum(value >= LIKED for value in query.marks.values())
         has_words = bool(query.phrase or query.wanted)
@@ -136,8 +160,7 @@ class Draft:
         """A transaction on the draft's row, which is written out whole if it is not there."""
         with self._store.write() as connection:
             search = self._id
-            exists = connection.execute("SELECT 1 FROM searches WHERE id = ?", (search,)).fetchone()
-            if search is None or not exists:
+            if search is None or not _exists(connection, search):
                 search = _insert(connection, self.query, self._replaces)
             yield connection, search
         self._id = search
@@ -155,6 +178,10 @@ class Draft:
             "UPDATE searches SET finished = ?, uuid = coalesce(?, uuid), name = ? WHERE id = ?",
             (time.time(), *(original or (None, "")), search),
         )
+
+
+def _exists(connection: Connection, search: int) -> bool:
+    return bool(connection.execute("SELECT 1 FROM searches WHERE id = ?", (search,)).fetchone())
 
 
 def _insert(connection: Connection, query: Query, replaces: int | None = None) -> int:

@@ -32,6 +32,10 @@ def key_of(text: str) -> str:
     return unicodedata.normalize("NFC", text.casefold())
 
 
+def text_key(typed: str) -> str:
+    return key_of(tidy(typed))
+
+
 def keyword_name(typed: str) -> str:
     """The tidy name of a keyword, or a refusal."""
     name = LEVEL.join(filter(None, map(tidy, typed.split(LEVEL))))

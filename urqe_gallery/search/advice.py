@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from urqe_gallery.errors import NotFoundError
 from urqe_gallery.library.paths import AnyPath
-from urqe_gallery.library.spelling import key_of, tidy
+from urqe_gallery.library.spelling import text_key
 from urqe_gallery.search import connections
 from urqe_gallery.search.completion import Completer, Completion
 from urqe_gallery.search.connections import Neighbourhood
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import picture_variable, word_variable
-from urqe_gallery.search.results import Suggestion
+from urqe_gallery.search.results import Suggestion, checked_count
 from urqe_gallery.search.synonyms import synonyms
 from urqe_gallery.search.tag_suggestions import TagSuggester
 from urqe_gallery.search.themes import Theme, find_themes
@@ -26,27 +26,31 @@ class Advice:
 
     def keywords_for(self, paths: AnyPath | Iterable[AnyPath], n: int = 5) -> list[Suggestion]:
         """Keywords for a picture or a selection: the user's own first, then everyday words."""
-        return self._suggester.suggest(self._memory.pictures.require(paths), n)
+        return self._suggester.suggest(self._memory.pictures.require(paths), checked_count(n))
 
     def complete(self, text: str, n: int = 8) -> list[Completion]:
-        return self._completer.complete(text, n)
+        return self._completer.complete(text, checked_count(n))
 
     def themes(self, n: int = 12) -> list[Theme]:
         """Up to `n` themes, largest first. Start from one with `Gallery.search(theme=...)`."""
-        return find_themes(self._memory, n)
+        return find_themes(self._memory, checked_count(n))
 
     def synonyms(self, n: int = 5) -> list[list[str]]:
         """Groups of keywords that are used so alike that they may mean the same."""
-        return synonyms(self._memory, n)
+        return synonyms(self._memory, checked_count(n))
 
     def around_picture(self, path: AnyPath, n: int = 14) -> Neighbourhood:
         (picture,) = self._memory.pictures.require(path)
-        return connections.neighbourhood(self._memory, picture_variable(picture), n)
+        return connections.neighbourhood(self._memory, picture_variable(picture), checked_count(n))
 
     def around_word(self, text: str, n: int = 14) -> Neighbourhood:
         """The neighbourhood of a keyword or, if there is none such, of a remembered phrase."""
         query = "SELECT id FROM words WHERE is_phrase IN (0, 1) AND key = ? ORDER BY is_phrase"
-        word = self._memory.store.database.value(query, key_of(tidy(text)))
+        word = self._memory.store.database.value(query, text_key(text))
         if word is None:
             raise NotFoundError(f"Nothing is known of “{text}” yet. Search with it first.")
-        return connections.neighbourhood(self._memory, word_variable(word), n)
+        return connections.neighbourhood(self._memory, word_variable(word), checked_count(n))
+
+    def forget(self) -> None:
+        """Drop the past phrases that completion holds in memory."""
+        self._completer.forget()

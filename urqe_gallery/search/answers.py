@@ -1,6 +1,7 @@
 """Answering a search as it stands, and redoing only what its last change touched."""
 
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 
@@ -8,23 +9,27 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from urqe_gallery import limits
+from urqe_gallery.content import semantic
 from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.query import Query
-from urqe_gallery.library.spelling import leaf_of
-from urqe_gallery.search import arrange, calibration, examples, explain
+from urqe_gallery.library.spelling import leaf_of, text_key
+from urqe_gallery.search import arrange, examples, explain
 from urqe_gallery.search.arrays import Floats
 from urqe_gallery.search.codes import Codes
 from urqe_gallery.search.evidence import Mark
 from urqe_gallery.search.live_keywords import live_keywords
 from urqe_gallery.search.memory import Memory
-from urqe_gallery.search.prior import Prior, Wishes, text_key
+from urqe_gallery.search.prior import Prior
 from urqe_gallery.search.ranker import Ranker, Ranking
 from urqe_gallery.search.results import Match, Page, Reason, Suggestion
+from urqe_gallery.search.wishes import Wishes
 from urqe_gallery.urqe import serendipity
 
 # Rediscovery and questions choose among so many of the best.
 _REDISCOVERED = 500
 _QUESTIONED = 200
+# When stacks leave a page short, the ranking is taken so many times deeper.
+_DEEPER = 4
 
 # A long search would otherwise spend a millisecond of each click making the same tuples again.
 _mark_of = lru_cache(limits.MARKS_IN_SEARCH)(Mark)
@@ -37,12 +42,15 @@ def _blas() -> ThreadpoolController:
 
 
 class Answers:
+    """Call `follow` before each question."""
+
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._wishes = Wishes()
         self._query = Query()
         self._ranker: Ranker | None = None
         self._made_from: object = None
+        self._uses_model = False
         self._vectors: dict[bytes, dict[str, Floats]] = {}
 
     def follow(self, wishes: Wishes, query: Query) -> None:
@@ -50,19 +58,29 @@ class Answers:
 
         That is slow, so it is done here and not under the lock that all searches share.
         """
+        is_new = wishes != self._wishes
         self._wishes, self._query = wishes, query
         if not (wishes.texts or wishes.excluded or query.examples):
+            self._vectors = {}
             return
         encoders = self._memory.encoders
         with self._memory.current():
-            has_meaning = self._memory.catalogue.space.has_meaning
-        for text in (*wishes.texts, *wishes.excluded) if has_meaning else ():
-            encoders.text(text_key(leaf_of(text)))
-        for png in {example.png for example in query.examples.values()} - self._vectors.keys():
-            self._vectors[png] = encoders.picture(examples.from_bytes(png), has_meaning)
+            uses_model = self._memory.catalogue.space.has_meaning and semantic.is_installed()
+        if uses_model != self._uses_model:
+            self._uses_model, self._ranker, self._vectors = uses_model, None, {}
+        # A ranker of these very wishes has had their vectors.
+        if uses_model and (is_new or self._ranker is None):
+            for text in (*wishes.texts, *wishes.excluded):
+                encoders.text(text_key(leaf_of(text)))
+        known = self._vectors
+        self._vectors = {
+            png: known.get(png) or encoders.picture(examples.from_bytes(png), uses_model)
+            for png in {example.png for example in query.examples.values()}
+        }
 
     def page(self, count: int, variety: float, stacks: bool, rediscover: bool) -> Page:
         with self._ranked() as ranker:
+            count = min(count, ranker.total)
             depth = max(2 * count if stacks else count, _REDISCOVERED)
             while True:
                 ranking = ranker.ranking(depth)
@@ -71,14 +89,14 @@ class Answers:
                 shown, twins = self._stacked(ranking, count) if stacks else (ranking, {})
                 if len(shown) >= count or len(ranking) < depth:
                     break
-                depth *= 4
-            if variety and self._has_evidence and not rediscover:
+                depth *= _DEEPER
+            if variety and (self._wishes.is_wish or ranker.evidence.marks) and not rediscover:
                 shown = arrange.varied(ranker, shown, variety, count)
             shown = shown[:count]
             hidden = {each: twins[each] for each in shown.pictures.tolist() if each in twins}
             stacked = {each: tuple(self._matches(ranker, own, {})) for each, own in hidden.items()}
             matches = self._matches(ranker, shown, stacked)
-            likely = sum(match.score >= calibration.LIKELY for match in matches)
+            likely = sum(match.is_likely for match in matches)
             has_cutoff = bool(self._wishes.is_wish or ranker.targets.any()) and not rediscover
             return Page(matches, likely if has_cutoff else None, ranker.total)
 
@@ -95,37 +113,45 @@ class Answers:
         with self._ranked() as ranker:
             return explain.reasons(self._memory, ranker, picture)
 
-    @property
-    def _has_evidence(self) -> bool:
-        return bool(self._wishes.is_wish or self._query.marks or self._query.examples)
-
     @contextmanager
     def _ranked(self) -> Iterator[Ranker]:
         memory, wishes, query = self._memory, self._wishes, self._query
         with memory.current(), _blas().limit(limits=1):
             # Browsing must not wait for the network to load.
-            needs_network = self._has_evidence or wishes.excluded or wishes.filters.untagged
+            has_evidence = wishes.is_wish or query.marks or query.examples
+            needs_network = bool(has_evidence or wishes.excluded or wishes.filters.untagged)
             sources = (wishes, memory.catalogue.version, needs_network and memory.network.version)
-            if self._ranker is None or sources != self._made_from:
-                self._ranker = Ranker(memory, Prior(memory, wishes))
+            # Put back only on success, since an interrupt would leave it half updated.
+            ranker, self._ranker = self._ranker, None
+            if ranker is None or sources != self._made_from:
+                ranker = Ranker(memory, Prior(memory, wishes))
                 self._made_from = sources
-            values = {Mark(None, outside=path): each.value for path, each in query.examples.items()}
-            values.update(zip(map(_mark_of, query.marks), query.marks.values(), strict=True))
-            outside: dict[Hashable, Codes] = {
-                path: memory.catalogue.encode_outsider(self._vectors[example.png])
-                for path, example in query.examples.items()
-            }
-            self._ranker.set_marks(values, outside)
-            yield self._ranker
+            ranker.set_marks(self._marks(), self._codes_of_png)
+            yield ranker
+            self._ranker = ranker
+
+    def _marks(self) -> dict[Mark, float]:
+        """The marks that count. A picture that has left the library has no code to weigh."""
+        inside, outside = self._query.marks, self._query.examples
+        values = dict(zip(map(_mark_of, inside), inside.values(), strict=True))
+        pictures = np.fromiter(inside, np.int64, len(inside))
+        for gone in pictures[~self._memory.catalogue["is_shown"][pictures]].tolist():
+            del values[Mark(gone)]
+        for path, example in outside.items():
+            values[Mark(None, outside=path, png=example.png)] = example.value
+        return values
+
+    def _codes_of_png(self, png: bytes) -> Codes:
+        return self._memory.catalogue.encode_outsider(self._vectors[png])
 
     def _stacked(self, ranking: Ranking, count: int) -> tuple[Ranking, dict[int, Ranking]]:
         """The first of each set of near twins, and the rest of the set by that picture."""
         leaders = arrange.stack_leaders(self._memory.catalogue, ranking.pictures, count)
         is_leader = leaders == np.arange(len(leaders))
-        twins = {
-            int(ranking.pictures[leader]): ranking[np.flatnonzero(leaders == leader)[1:]]
-            for leader in np.unique(leaders[~is_leader])
-        }
+        followers: defaultdict[int, list[int]] = defaultdict(list)
+        for row in np.flatnonzero(~is_leader).tolist():
+            followers[int(ranking.pictures[leaders[row]])].append(row)
+        twins = {leader: ranking[np.array(rows)] for leader, rows in followers.items()}
         return ranking[np.flatnonzero(is_leader)], twins
 
     def _least_known(self, ranking: Ranking) -> Ranking:

@@ -106,6 +106,10 @@ class Catalogue:
         counts = np.array([len(pictures) for pictures in self._shown_and_understood()])
         return float((abs(counts - self._fitted_to) / np.maximum(self._fitted_to, 0.5)).max())
 
+    def with_meaning(self) -> Ids:
+        """The shown pictures whose codes hold a meaning."""
+        return np.flatnonzero(self["is_shown"] & (self["factor"] > 0))
+
     def raw(self, kind: str, pictures: Ids) -> tuple[Ids, Floats]:
         """Those of the pictures that have a vector of this kind, and the vectors themselves."""
         fingerprints = self._pictures.fingerprints(pictures.tolist())

@@ -1,10 +1,12 @@
 """Completing what is being typed: keywords, earlier phrases, and the likely next word."""
 
 import re
+import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from urqe_gallery.library.spelling import LEVEL, key_of, tidy
+from urqe_gallery import limits
+from urqe_gallery.library.spelling import LEVEL, key_of, text_key
 from urqe_gallery.library.store import Store
 from urqe_gallery.library.words import IS_USED
 
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from urqe_gallery.urqe.next_word import NextWord
 
 _MOST_SENTENCES = 20_000
+# A keyword's pictures are counted only this far, which is enough to put the common ones first.
+_MOST_COUNTED = 1_000
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
 
 
@@ -26,13 +30,14 @@ class Completion:
 class Completer:
     def __init__(self, store: Store) -> None:
         self._database = store.database
+        self._lock = threading.Lock()
         self._sentences: list[str] = []
         self._next_word: NextWord | None = None
         self._made_from: object = None
 
     def complete(self, text: str, count: int) -> list[Completion]:
-        typed = key_of(tidy(text))
-        if not typed:
+        typed = text_key(text)
+        if not typed or len(text) > limits.PHRASE_CHARACTERS:
             return []
         # Most used first, among those with a level or a word that starts with the text.
         rows = self._database.rows(
@@ -40,23 +45,29 @@ class Completer:
             " WHERE (instr(' ' || replace(key, ?2, ' '), ' ' || ?1) OR instr(key, ?1) = 1)"
             f" AND {IS_USED} AND NOT (is_phrase AND key = ?1)"
             " ORDER BY is_phrase, key != ?1, instr(key, ?1) != 1,"
-            " -(SELECT count(*) FROM (SELECT 1 FROM tags WHERE word = id LIMIT 1000)),"
+            " -(SELECT count(*) FROM (SELECT 1 FROM tags WHERE word = id LIMIT ?4)),"
             " key LIMIT ?3",
             typed,
             LEVEL,
             count,
+            _MOST_COUNTED,
         )
         found = [Completion(name, "phrase" if flag else "keyword") for name, flag in rows]
         offered = {typed, *(key_of(each.text) for each in found)}
         sequels = (Completion(each, "next word") for each in self._sequels(text, count))
         return [*found, *(each for each in sequels if key_of(each.text) not in offered)][:count]
 
+    def forget(self) -> None:
+        with self._lock:
+            self._sentences, self._next_word, self._made_from = [], None, None
+
     def _sequels(self, text: str, count: int) -> list[str]:
         """The text with its last word finished, or with one more (thesis 5.4)."""
         last = re.search(r"\w*$", text)
         prefix = last[0] if last else ""
         head = text.removesuffix(prefix)
-        model = self._model()
+        with self._lock:
+            model = self._model()
         if model is None:
             return []
         words = model.suggest(_WORD.findall(head.lower()), prefix.lower(), count)

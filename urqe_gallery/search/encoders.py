@@ -3,12 +3,15 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from urqe_gallery import limits
 from urqe_gallery.content import semantic
 from urqe_gallery.content.look import look_vectors
+from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.derived import pack
 from urqe_gallery.library.processes import usable_cores
 from urqe_gallery.library.spelling import leaf_of
@@ -17,9 +20,24 @@ from urqe_gallery.library.words import IS_USED
 from urqe_gallery.progress import Progress
 from urqe_gallery.search.arrays import Floats, Ids, Mask
 
-_RECENT_TEXTS = 256
+# Room for every text of the largest search: its keywords, and a phrase of nothing but exclusions.
+_RECENT_TEXTS = limits.KEYWORDS_IN_SEARCH + limits.PHRASE_CHARACTERS // 2
 # Words encoded between two calls of the progress callback.
 _BATCH = 8
+
+
+class _Phrases(NamedTuple):
+    """Of the phrases up to word `last`, those with their vectors, and those that had none."""
+
+    words: Ids
+    vectors: Floats
+    waiting: list[int]
+    last: int
+
+
+_NO_PHRASES = _Phrases(
+    np.zeros(0, np.int64), np.zeros((0, semantic.MEANING_SIZE), np.float32), [], 0
+)
 
 
 class Encoders:
@@ -31,19 +49,23 @@ class Encoders:
         self._vocabulary: tuple[list[str], Floats] | None = None
         self._commonplace = np.zeros(semantic.MEANING_SIZE, np.float32)
         self._recent: OrderedDict[str, Floats] = OrderedDict()
-        self._phrases = (np.zeros(0, np.int64), np.zeros((0, semantic.MEANING_SIZE), np.float32))
+        # Apart from the lock under which a model loads, which takes seconds.
+        self._recent_lock = threading.Lock()
+        self._phrases = _NO_PHRASES
 
     def text(self, key: str) -> Floats | None:
         """The vector of a phrase or keyword; None without the model."""
-        if key in self._recent:
-            return self._recent[key]
         if not semantic.is_installed():
             return None
-        found, stored = self._store.derived.vectors("text", [key])
-        vector: Floats = stored[0] if found[0] else self._encode([key])[0]
-        self._recent[key] = vector
-        if len(self._recent) > _RECENT_TEXTS:
-            self._recent.popitem(last=False)
+        vector = self._recent.get(key)
+        if vector is None:
+            found, stored = self._store.derived.vectors("text", [key])
+            vector = stored[0] if found[0] else self._encode([key])[0]
+        with self._recent_lock:
+            self._recent[key] = vector
+            self._recent.move_to_end(key)
+            if len(self._recent) > _RECENT_TEXTS:
+                self._recent.popitem(last=False)
         return vector
 
     def stored(self, keys: list[str]) -> tuple[Mask, Floats]:
@@ -63,7 +85,9 @@ class Encoders:
 
     def vocabulary(self) -> tuple[list[str], Floats] | None:
         """The starter words and their distinctive vectors; None without the model."""
-        if self._vocabulary is None and semantic.is_installed():
+        if not semantic.is_installed():
+            return None
+        if self._vocabulary is None:
             words, vectors = semantic.vocabulary()
             self._commonplace = vectors.mean(axis=0)
             self._vocabulary = words, vectors - self._commonplace
@@ -76,8 +100,14 @@ class Encoders:
 
     def keep(self, key: str) -> None:
         """Store the vector of a phrase that has just been learned, if it is at hand."""
-        if key in self._recent:
-            self._store.derived.save({key: {"text": pack(self._recent[key])}})
+        if (vector := self._recent.get(key)) is not None:
+            self._store.derived.save({key: {"text": pack(vector)}})
+
+    def forget(self) -> None:
+        """Drop the texts that were typed or remembered."""
+        with self._recent_lock:
+            self._recent.clear()
+        self._phrases = _NO_PHRASES
 
     def catch_up(self, progress: Progress, limit: int | None = None) -> None:
         """Store the vectors of the keywords and remembered phrases that lack one."""
@@ -89,19 +119,19 @@ class Encoders:
         for start in range(0, len(missing), _BATCH):
             progress("Understanding words", start, len(missing))
             self._save(missing[start : start + _BATCH])
-        if missing:
-            self._phrases = (self._phrases[0][:0], self._phrases[1][:0])
 
     def remembered_phrases(self) -> tuple[Ids, Floats]:
         """The word ids and vectors of the phrases of past searches."""
-        words, vectors = self._phrases
-        query = "SELECT id, key FROM words WHERE id > ? AND +is_phrase ORDER BY id"
-        rows = self._store.database.rows(query, int(words.max(initial=0)))
+        words, vectors, waiting, last = self._phrases
+        query = f"SELECT id, key FROM words WHERE (id > ? OR id IN {EACH}) AND +is_phrase"
+        rows = self._store.database.rows(query, last, listed(waiting))
+        asked = np.array([word for word, _ in rows], np.int64)
         found, fresh = self._store.derived.vectors("text", [key for _, key in rows])
         if found.any():
-            words = np.concatenate([words, np.array([word for word, _ in rows])[found]])
+            words = np.concatenate([words, asked[found]])
             vectors = np.concatenate([vectors, fresh])
-            self._phrases = (words, vectors)
+        last = int(asked.max(initial=last))
+        self._phrases = _Phrases(words, vectors, asked[~found].tolist(), last)
         return words, vectors
 
     def warm_up(self) -> None:

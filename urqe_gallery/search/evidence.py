@@ -1,11 +1,12 @@
 """The marks of a search, as the model sees them, and the weight that each one earns."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from urqe_gallery.search.arrays import Floats, Ids, grown
+from urqe_gallery.search.arrays import Floats, Ids, Mask, grown
 from urqe_gallery.search.codes import Codes
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import NO_LINKS, Links, picture_variable
@@ -19,11 +20,12 @@ HISTORY_WEIGHT = 0.4
 
 
 class Mark(NamedTuple):
-    """A picture by id, or else one from outside the library by its key."""
+    """A picture by id, or else one from `outside` the library, with its `png`."""
 
     picture: int | None
     noise: float = MARK_NOISE
-    outside: Hashable = None
+    outside: Path | None = None
+    png: bytes = b""
 
 
 class Evidence:
@@ -43,6 +45,10 @@ class Evidence:
         self.pictures: Ids = np.zeros(0, np.int64)
         """Each mark's picture; 0, which is no picture's id, for one from outside."""
 
+    @property
+    def is_hint(self) -> Mask:
+        return np.array([mark.noise == HINT_NOISE for mark in self.marks], bool)
+
     def keep(self, rows: Ids) -> None:
         self.marks = [self.marks[row] for row in rows]
         self.pictures = self.pictures[rows]
@@ -53,11 +59,11 @@ class Evidence:
         for links in kept:
             self._append(links)
 
-    def add(self, marks: list[Mark], outside: Mapping[Hashable, Codes]) -> Codes:
+    def add(self, marks: list[Mark], codes_of_png: Callable[[bytes], Codes]) -> Codes:
         """Append marks, at the cost of one push each, and return their codes."""
         library = self._memory.catalogue.codes
         codes = Codes.joined(
-            *(library[[mark.picture]] if mark.picture else outside[mark.outside] for mark in marks)
+            *(library[[mark.picture]] if mark.picture else codes_of_png(mark.png) for mark in marks)
         )
         first = len(self.marks)
         self.marks += marks

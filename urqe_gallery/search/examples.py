@@ -1,6 +1,7 @@
 """Pictures from outside the library, and parts of pictures, as examples to search by."""
 
 import io
+import math
 from pathlib import Path
 
 from PIL import Image
@@ -24,6 +25,8 @@ def read(path: Path, edge: int | None) -> Image.Image:
 
 
 def cropped(image: Image.Image, box: Box) -> Image.Image:
+    if any(map(math.isnan, box)):
+        raise InvalidInputError("A part is given as four shares from 0 to 1. Check them.")
     sides = zip(box, image.size * 2, strict=True)
     left, top, right, bottom = (round(min(max(share, 0), 1) * side) for share, side in sides)
     if right <= left or bottom <= top:
@@ -32,6 +35,8 @@ def cropped(image: Image.Image, box: Box) -> Image.Image:
 
 
 def to_png(image: Image.Image) -> bytes:
+    if not image.width or not image.height:
+        raise InvalidInputError("That picture is empty. Choose another.")
     reduced = image.convert("RGB")
     reduced.thumbnail((THUMBNAIL_EDGE, THUMBNAIL_EDGE))
     stream = io.BytesIO()

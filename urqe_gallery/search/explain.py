@@ -1,13 +1,11 @@
 """Why a picture was suggested: the terms of its score, put into words."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from urqe_gallery.library.history import History
 from urqe_gallery.library.paths import printable
-from urqe_gallery.search.evidence import HINT_NOISE
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import picture_variable
 from urqe_gallery.search.ranker import Ranker
@@ -45,7 +43,7 @@ def _from_marks(memory: Memory, ranker: Ranker, picture: int) -> Iterator[Reason
     content = evidence.codes.kernel(memory.catalogue.codes, np.array([picture]))[:, 0]
     by_look = ranker.weights * content
     by_history = ranker.weights * evidence.history_of(np.array([picture]))[:, 0]
-    is_hint = np.array([mark.noise == HINT_NOISE for mark in evidence.marks], bool)
+    is_hint = evidence.is_hint
     yield Reason(
         "look", "Resembles the pictures that stand for this search", by_look[is_hint].sum()
     )
@@ -56,7 +54,7 @@ def _from_marks(memory: Memory, ranker: Ranker, picture: int) -> Iterator[Reason
     for row in strongest:
         mark = evidence.marks[row]
         path = paths.get(mark.picture) if mark.picture else mark.outside
-        if not isinstance(path, Path):
+        if path is None:
             continue
         name = printable(path.name)
         yield Reason("look", f"Resembles {name}, which you liked", float(by_look[row]), path)

@@ -9,14 +9,16 @@ from urqe_gallery.library.history import LIKED
 from urqe_gallery.library.spelling import key_of, leaf_of, tokens
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import NO_LINKS
-from urqe_gallery.search.prior import Wishes
 from urqe_gallery.search.ranker import Ranker
 from urqe_gallery.search.results import Suggestion
 from urqe_gallery.search.starter_words import starter_words
+from urqe_gallery.search.wishes import Wishes
 
 # The best results vote with their keywords, the first most.
 _VOTERS = 24
 _VOTE_SHARE = 0.5
+# The rank at which a result's vote is halved.
+_HALF_VOTE_RANK = 3
 _LATEST_LIKES = 40
 # Starter words describe the likes and so many of the best results.
 _DESCRIBED = 4
@@ -36,7 +38,9 @@ def live_keywords(memory: Memory, ranker: Ranker, wishes: Wishes, count: int) ->
     scores = defaultdict(float, zip(words.tolist(), means.tolist(), strict=True))
     top = ranker.ranking(_VOTERS)[:_VOTERS].pictures.tolist()
     voters = dict.fromkeys(evidence.pictures[likes].tolist(), 1.0)
-    voters |= {picture: _VOTE_SHARE / (1 + rank / 3) for rank, picture in enumerate(top)}
+    voters |= {
+        picture: _VOTE_SHARE / (1 + rank / _HALF_VOTE_RANK) for rank, picture in enumerate(top)
+    }
     total = sum(voters.values())
     tags = f"SELECT picture, word FROM tags WHERE picture IN {EACH}"
     for picture, word in database.rows(tags, listed(voters)):
@@ -53,6 +57,7 @@ def live_keywords(memory: Memory, ranker: Ranker, wishes: Wishes, count: int) ->
     typed = set(tokens(wishes.phrase))
     suggestions = [each for each in own if _is_new(each.name, said, typed)][:count]
     if len(suggestions) < count and (len(likes) or wishes.is_wish):
+        said |= {leaf_of(key) for key in said}
         said |= {key_of(leaf_of(each.name)) for each in suggestions}
         shown = np.concatenate([evidence.pictures[likes], np.array(top[:_DESCRIBED], np.int64)])
         ceiling = min((each.score for each in suggestions), default=1.0)

@@ -24,6 +24,7 @@ _UNSAVED_SHARE = 0.005
 _UNSAVED_RECORDS = 5
 # Rows of weights refreshed at a time: about as long as a click may be kept waiting.
 _SETTLE_STEP = 300
+# Closing refreshes at most so many, and leaves the rest to the next start.
 _SETTLED_AT_CLOSE = 50_000
 
 
@@ -99,16 +100,26 @@ class Memory:
         sample.set_records({0: [0, 1]})
         sample.spread(0)
         with self.current():
-            has_meaning = self.network and self.catalogue.space.has_meaning
+            self.network.catch_up()
+            has_meaning = self.catalogue.space.has_meaning
         if has_meaning:
             self.encoders.warm_up()
 
     def close(self) -> None:
         with self._lock, suppress(StorageError):
             if self._network is not None:
+                # Or it would save searches that another process has since forgotten.
+                self._network.catch_up()
                 self._network.settle(_SETTLED_AT_CLOSE)
             self._save()
         self._catalogue = self._network = None
+
+    def forget(self) -> None:
+        """Drop everything, here and on disk. It is derived again on first use."""
+        with self._lock:
+            self._catalogue = self._network = None
+            self.encoders.forget()
+            snapshots.clear(self.store)
 
     def _save(self) -> None:
         with self._lock:
@@ -117,12 +128,6 @@ class Memory:
                 network.save()
             if catalogue and catalogue.unsaved > _UNSAVED_SHARE * catalogue.size:
                 catalogue.save()
-
-    def forget(self) -> None:
-        """Drop everything, here and on disk. It is derived again on first use."""
-        with self._lock:
-            snapshots.clear(self.store)
-            self._catalogue = self._network = None
 
     def _catch_up(self) -> None:
         # The network first, so that it never names a picture that the catalogue lacks.

@@ -1,20 +1,16 @@
-"""Everything a search says besides its marks: words, a colour, a theme and filters."""
-
-from dataclasses import dataclass, field
+"""What a search's wishes say of each picture before any is marked."""
 
 import numpy as np
 
-from urqe_gallery.library.database import EACH, listed
-from urqe_gallery.library.history import LIKED
-from urqe_gallery.library.spelling import key_of, leaf_of, tidy
-from urqe_gallery.library.words import keywords_named
+from urqe_gallery.library.spelling import leaf_of, text_key
 from urqe_gallery.search.arrays import Floats, Ids, Mask, either
-from urqe_gallery.search.colour_pick import Colour, colour_chances
-from urqe_gallery.search.filters import Filters
+from urqe_gallery.search.colour_pick import colour_chances
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import Links, word_variable
 from urqe_gallery.search.results import ReasonKind
 from urqe_gallery.search.text_match import REWORDED, named_share, related_words, text_chances
+from urqe_gallery.search.verdicts import holders, keywords_meant, verdicts
+from urqe_gallery.search.wishes import Wishes
 
 BASE_CHANCE = 0.02
 """Above 0, so that a dislike has something to lower."""
@@ -32,50 +28,29 @@ _FAINT_LINK = 0.02
 _INDIRECT_SHARE = 0.25
 _DISLIKED_BONUS = -0.3
 _EXCLUDED_BONUS = -2.0
+# The share from which a name holds every word, allowing for rounding.
 _ALL_WORDS = 0.999
 # How many of a word's pictures stand in for it as likes, and as dislikes.
 _HINTS_PER_WORD = 40
+# The solve is cubic, so many words share this number between them.
+_HINTS_PER_SEARCH = 400
 _MOST_RELATED_WORDS = 8
-
-
-@dataclass(frozen=True)
-class Wishes:
-    phrase: str = ""
-    wanted: tuple[str, ...] = ()
-    excluded: tuple[str, ...] = ()
-    colour: Colour | None = None
-    theme: tuple[int, ...] = ()
-    filters: Filters = field(default_factory=Filters)
-    settled_keyword: str | None = None
-    """Leaves out the pictures that carry this keyword or have refused it."""
-
-    @property
-    def texts(self) -> list[str]:
-        return list(filter(None, [self.phrase, *self.wanted]))
-
-    @property
-    def is_wish(self) -> bool:
-        """Whether anything is asked for, rather than only ruled out."""
-        return bool(self.texts or self.colour or self.theme)
-
-
-def text_key(text: str) -> str:
-    return key_of(tidy(text))
 
 
 class Prior:
     """Arrays by picture id.
 
     `chance` is the mean that marks then correct, and `belief` its calibrated counterpart.
-    `named` is the part of it that comes from matching names and keywords.
-    `bonus` is added to the result. `tier` counts
-    the wanted keywords a picture carries. `hints` are pictures that stand in for words, with
-    their values. `causes` holds what each word gave, by (kind, word), for explaining.
+    `named` is the part of it that comes from matching names and keywords. `bonus` is added to the
+    result. `tier` counts the wanted keywords a picture carries. `hints` are pictures that stand in
+    for words, with their values. `causes` holds what each word gave, by (kind, word), for
+    explaining.
     """
 
     def __init__(self, memory: Memory, wishes: Wishes) -> None:
         self._memory = memory
         self._is_review = wishes.settled_keyword is not None
+        self._hints_per_word = min(_HINTS_PER_WORD, _HINTS_PER_SEARCH // max(len(wishes.texts), 1))
         size = memory.catalogue.size
         self.allowed: Mask = wishes.filters.passing(memory)
         self.chance: Floats = np.zeros(size, np.float32)
@@ -99,9 +74,9 @@ class Prior:
         for text in wishes.excluded:
             self._exclude(text)
         if wishes.settled_keyword is not None:
-            words = self._keywords(wishes.settled_keyword)
-            for table in ("tags", "refusals"):
-                self.allowed[self._holders(table, words)] = False
+            words = keywords_meant(memory, wishes.settled_keyword)
+            self.allowed[holders(memory, "tags", words)] = False
+            self.allowed[holders(memory, "refusals", words)] = False
 
     def hints_beside(self, has_likes: bool) -> dict[int, float]:
         """A like says which of a word's pictures are meant now, so the rest stop standing in.
@@ -122,8 +97,8 @@ class Prior:
         if vector is not None:
             chance, belief = text_chances(memory, vector)
             self._add_chance("meaning", text, chance * (1 - named), belief * (1 - named))
-        keywords = self._keywords(text)
-        carriers = self._holders("tags", keywords)
+        keywords = keywords_meant(memory, text)
+        carriers = holders(memory, "tags", keywords)
         carries = np.zeros(memory.catalogue.size, bool)
         carries[carriers] = True
         self.tier += carries
@@ -147,8 +122,8 @@ class Prior:
             pictures = links.pictures[is_clear]
             recalled[pictures] = np.maximum(recalled[pictures], closeness * shares[is_clear])
         same = [word for word, closeness in words.items() if closeness >= REWORDED]
-        liked, refused = self._verdicts([same])
-        chosen = liked if len(same) == len(words) else self._verdicts([list(words)])[0]
+        liked, refused = verdicts(memory, [same])
+        chosen = liked if len(same) == len(words) else verdicts(memory, [list(words)])[0]
         bonus = _REMEMBERED_BONUS * _INDIRECT_SHARE * recalled
         bonus[chosen] /= _INDIRECT_SHARE
         # A picture tagged with the word has had most of its due from matching it.
@@ -162,41 +137,23 @@ class Prior:
 
     def _combine(self, groups: list[list[int]]) -> None:
         """Let the And of several words (thesis chapter 4) stand in for each of them alone."""
-        together, _ = self._verdicts(groups)
+        together, _ = verdicts(self._memory, groups)
         if len(together):
             self.hints = self.hints_beside(has_likes=True)
             self._hint(together, 1.0)
 
-    def _verdicts(self, groups: list[list[int]]) -> tuple[Ids, Ids]:
-        """The pictures mostly liked, and mostly disliked, in records with a word of every group."""
-        parameters = [listed(words) for words in groups]
-
-        def in_all(query: str) -> str:
-            return " INTERSECT ".join([f"{query} word IN {EACH}"] * len(groups))
-
-        marks = (
-            "SELECT picture FROM marks JOIN searches ON id = search WHERE finished AND search IN"
-            f" ({in_all('SELECT search FROM search_words WHERE wanted AND')})"
-            " GROUP BY picture HAVING avg(value)"
-        )
-        select = self._memory.select
-        tagged = in_all("SELECT picture FROM tags WHERE")
-        refused = in_all("SELECT picture FROM refusals WHERE")
-        liked = select(f"{tagged} UNION {marks} >= {LIKED}", *parameters * 2)
-        disliked = select(f"{refused} UNION {marks} < {LIKED}", *parameters * 2)
-        return liked, np.setdiff1d(disliked, liked)
-
     def _hint(self, pictures: Ids, value: float) -> None:
         catalogue = self._memory.catalogue
         shown = pictures[catalogue["is_shown"][pictures]]
-        self.hints |= dict.fromkeys(catalogue.sample(shown, _HINTS_PER_WORD).tolist(), value)
+        self.hints |= dict.fromkeys(catalogue.sample(shown, self._hints_per_word).tolist(), value)
 
     def _exclude(self, text: str) -> None:
-        self.allowed[self._holders("tags", self._keywords(text))] = False
-        self.allowed &= named_share(self._memory, text) < _ALL_WORDS
+        memory = self._memory
+        self.allowed[holders(memory, "tags", keywords_meant(memory, text))] = False
+        self.allowed &= named_share(memory, text) < _ALL_WORDS
         vector = self._vector(text)
         if vector is not None:
-            self.bonus += _EXCLUDED_BONUS * text_chances(self._memory, vector)[1]
+            self.bonus += _EXCLUDED_BONUS * text_chances(memory, vector)[1]
 
     def _add_chance(
         self, kind: ReasonKind, text: str, chance: Floats, belief: Floats | None = None
@@ -209,11 +166,3 @@ class Prior:
         if not self._memory.catalogue.space.has_meaning:
             return None
         return self._memory.encoders.text(text_key(leaf_of(text)))
-
-    def _keywords(self, text: str) -> list[int]:
-        with self._memory.store.database.connect() as connection:
-            return keywords_named(connection, tidy(text))
-
-    def _holders(self, table: str, words: list[int]) -> Ids:
-        query = f"SELECT picture FROM {table} WHERE word IN {EACH}"
-        return self._memory.select(query, listed(words))

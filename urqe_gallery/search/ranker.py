@@ -3,7 +3,7 @@
 A scan of the whole library chooses candidates, and the exact model orders them.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,8 +23,8 @@ SHORTLIST = 1_000
 _NEIGHBOURS = 300
 _LIKES_PER_NEIGHBOURHOOD = 2
 _MOST_NEIGHBOURHOODS = 8
-# The library is not scanned again while the marks point within this cosine of the last scan, and
-# every new like came from the pool: what such a scan would find is in the pool already.
+# The library is not scanned again while the marks point within this cosine of the last scan, every
+# new like came from the pool, and marks have not used it up: what a scan would find is there.
 _ON_COURSE = 0.9
 # The pool is halved when it holds this many shortlists.
 _POOL_SHORTLISTS = 5
@@ -76,7 +76,7 @@ class Ranker:
         self._last_aim: Floats = np.zeros(CODE_SIZE, np.float32)
         self._scanned = 0
 
-    def set_marks(self, values: dict[Mark, float], outside: Mapping[Hashable, Codes]) -> None:
+    def set_marks(self, values: dict[Mark, float], codes_of_png: Callable[[bytes], Codes]) -> None:
         """Say what is marked now. Only the difference from last time is computed."""
         if values == self._values and self._ranking is not None:
             return
@@ -95,10 +95,10 @@ class Ranker:
             self.pool.keep_marks(kept)
         present = set(evidence.marks)
         if added := [mark for mark in wanted if mark not in present]:
-            self.pool.add_marks(evidence.add(added, outside))
+            self.pool.add_marks(evidence.add(added, codes_of_png))
             self._unexplored += [mark for mark in added if wanted[mark] > 0]
         # That a hint carries the word is no surprise, but what it looks like is news all the same.
-        is_hint = np.array([mark.noise == HINT_NOISE for mark in evidence.marks], bool)
+        is_hint = evidence.is_hint
         pictures = evidence.pictures
         prior = self.prior
         expected = prior.chance[pictures]
@@ -122,7 +122,8 @@ class Ranker:
         known[[mark.picture for mark in self._values if mark.picture]] = -np.inf
         pool.admit(self._candidates(known, count), evidence.codes)
         keys = known[pool.pictures] + self.weights.astype(np.float32) @ pool.kernel
-        if len(keys) > _POOL_SHORTLISTS * count:
+        # Without marks the keys tie, and halving would lose the newest pictures.
+        if evidence.marks and len(keys) > _POOL_SHORTLISTS * count:
             kept = np.sort(best(keys, len(keys) // 2))
             pool.keep(kept)
             keys = keys[kept]
@@ -153,7 +154,10 @@ class Ranker:
         linked = favoured[best(known[favoured], _NEIGHBOURS)]
         aim = evidence.codes.aim(self.weights)
         is_on_course = count <= self._scanned and aim @ self._last_aim > _ON_COURSE
-        if is_on_course and self.pool.holds([mark.picture or 0 for mark in self._unexplored]):
+        unmarked = int(np.count_nonzero(known[self.pool.pictures] > -np.inf))
+        is_stocked = unmarked >= min(self._depth, self.total)
+        new_likes = [mark.picture or 0 for mark in self._unexplored]
+        if is_on_course and is_stocked and self.pool.holds(new_likes):
             return linked
         new = set(self._unexplored)
         likes = np.flatnonzero([mark in new for mark in evidence.marks])

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from urqe_gallery.errors import InvalidInputError
+from urqe_gallery.search.calibration import LIKELY
+
 
 @dataclass(frozen=True)
 class Match:
@@ -13,6 +16,11 @@ class Match:
     score: float
     online: bool = True
     stack: tuple["Match", ...] = ()
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether the score reaches the cutoff."""
+        return self.score >= LIKELY
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,8 @@ class Suggestion:
 class Page:
     """The best pictures of a search.
 
-    The first `likely` are probably wanted; it is None while the search has nothing to go on.
+    `likely` of them reach the cutoff: the first so many, unless variety has reordered them. It is
+    None while the search has nothing to go on.
     `total` is how many pictures the search could list.
     """
 
@@ -47,3 +56,10 @@ class Reason:
     text: str
     weight: float
     picture: Path | None = None
+
+
+def checked_count(n: int) -> int:
+    """How many results were asked for, or a refusal."""
+    if n < 0:
+        raise InvalidInputError("The number of results cannot be negative.")
+    return n

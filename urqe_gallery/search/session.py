@@ -14,7 +14,7 @@ from urqe_gallery.library.drafts import Draft
 from urqe_gallery.library.fingerprint import fingerprint_of
 from urqe_gallery.library.paths import AnyPath, absolute, as_list, printable
 from urqe_gallery.library.query import Example
-from urqe_gallery.library.spelling import keyword_name, tidy
+from urqe_gallery.library.spelling import key_of, keyword_name, text_key, tidy
 from urqe_gallery.library.undo import Change
 from urqe_gallery.media.formats import THUMBNAIL_EDGE
 from urqe_gallery.search import examples
@@ -23,8 +23,8 @@ from urqe_gallery.search.arrange import DEFAULT_VARIETY
 from urqe_gallery.search.colour_pick import Colour
 from urqe_gallery.search.filters import Filters
 from urqe_gallery.search.memory import Memory
-from urqe_gallery.search.prior import Wishes, text_key
-from urqe_gallery.search.results import Match, Page, Reason, Suggestion
+from urqe_gallery.search.results import Match, Page, Reason, Suggestion, checked_count
+from urqe_gallery.search.wishes import Wishes
 
 # Reduced only so far that a small part of the picture still has detail.
 _PART_SOURCE_EDGE = 2048
@@ -43,6 +43,8 @@ class Search:
         self._wishes = wishes or Wishes()
         self._answers = Answers(memory)
         self._has_ended = False
+        self._marked_at: dict[Path, int] = {}
+        self._pictures_seen: int | None = None
         self.filters = Filters()
         self.colour: Colour | None = None
         self.rediscover = False
@@ -72,14 +74,16 @@ class Search:
         if value is not None and not 0 <= value <= 1:
             raise InvalidInputError("A grade must lie between 0 and 1.")
         draft = self._open_draft()
+        self._adopt_examples()
         inside: dict[int, None] = {}
         outside: dict[Path, bytes] = {}
-        for path in as_list(paths):
-            found = self._memory.pictures.find(path) or self._find_outside(absolute(path))
+        for path in map(absolute, as_list(paths)):
+            found = self._memory.pictures.find(path) or self._find_outside(path)
             if isinstance(found, int):
                 inside[found] = None
+                self._marked_at[path] = found
             else:
-                outside[absolute(path)] = found
+                outside[path] = found
         if value is not None:
             self._check_room(inside, outside)
         if inside:
@@ -123,6 +127,7 @@ class Search:
     @property
     def marked_keywords(self) -> dict[str, bool]:
         """Each keyword in the search: true if wanted, false if excluded."""
+        self._draft.follow_keywords()
         return dict(self._draft.query.keywords)
 
     @property
@@ -157,15 +162,15 @@ class Search:
         """Like `images`, with the cutoff. With `stacks`, near twins share one match."""
         if not 0 <= variety <= 1:
             raise InvalidInputError("Variety must lie between 0 and 1.")
-        return self._ask().page(_count(n), variety, stacks, self.rediscover)
+        return self._ask().page(checked_count(n), variety, stacks, self.rediscover)
 
     def keywords(self, n: int = 5) -> list[Suggestion]:
         """Keywords that go with the search and are not yet in it."""
-        return self._ask().keywords(_count(n))
+        return self._ask().keywords(checked_count(n))
 
     def questions(self, n: int = 6) -> list[Match]:
         """The few pictures whose marks would narrow the search most."""
-        return self._ask().questions(_count(n))
+        return self._ask().questions(checked_count(n))
 
     def why(self, path: AnyPath) -> list[Reason]:
         """The marks, words and past searches that raised a picture, strongest first."""
@@ -181,6 +186,7 @@ class Search:
         """
         if self._has_ended:
             return None
+        self._adopt_examples()
         change = self._draft.finish()
         self._has_ended = True
         if change is not None:
@@ -193,6 +199,8 @@ class Search:
         self._has_ended = True
 
     def _ask(self) -> Answers:
+        self._draft.follow_keywords()
+        self._adopt_examples()
         query = self._draft.query
         wishes = replace(
             self._wishes,
@@ -205,6 +213,20 @@ class Search:
         self._answers.follow(wishes, query)
         return self._answers
 
+    def _adopt_examples(self) -> None:
+        """Turn the examples that have since been indexed into marks like any other."""
+        draft, pictures = self._draft, self._memory.pictures
+        if self._has_ended or not draft.query.examples:
+            return
+        latest = self._memory.store.database.value("SELECT max(revision) FROM pictures")
+        if latest == self._pictures_seen:
+            return
+        for path, example in list(draft.query.examples.items()):
+            if picture := pictures.find(path):
+                draft.set_marks([picture], example.value)
+                draft.set_example(path, None)
+        self._pictures_seen = latest
+
     def _open_draft(self) -> Draft:
         if self._has_ended:
             raise InvalidInputError("This search has ended. Start a new one.")
@@ -212,17 +234,22 @@ class Search:
 
     def _set_keyword(self, keyword: str, wanted: bool | None) -> None:
         draft = self._open_draft()
-        if wanted is not None and len(draft.query.keywords) >= limits.KEYWORDS_IN_SEARCH:
+        name = keyword_name(keyword)
+        others = sum(key_of(each) != key_of(name) for each in draft.query.keywords)
+        if wanted is not None and others >= limits.KEYWORDS_IN_SEARCH:
             raise LimitError(
                 f"A search may hold at most {limits.KEYWORDS_IN_SEARCH} keywords. Take one out."
             )
-        draft.set_keyword(keyword_name(keyword), wanted)
+        draft.set_keyword(name, wanted)
 
     def _find_outside(self, path: Path) -> int | bytes:
         """For a path the library lacks: the picture that it is a copy of, or its own PNG."""
         if known := self.example(path):
             return known
         if not os.path.isfile(path):
+            # The mark on a file that has since been moved or deleted can still be changed.
+            if path in self._marked_at:
+                return self._marked_at[path]
             raise NotFoundError(f"There is no picture at {printable(path)}. Check the path.")
         png = examples.to_png(examples.read(path, THUMBNAIL_EDGE))
         return self._memory.pictures.with_fingerprint(fingerprint_of(path)) or png
@@ -235,9 +262,3 @@ class Search:
                 f"A search may hold at most {limits.MARKS_IN_SEARCH:,} marks. "
                 "Finish it and start another."
             )
-
-
-def _count(n: int) -> int:
-    if n < 0:
-        raise InvalidInputError("The number of results cannot be negative.")
-    return n

@@ -62,8 +62,7 @@ class TagSuggester:
         if sources != self._made_from:
             tagged = memory.select("SELECT DISTINCT picture FROM tags")
             self._tagged = tagged[catalogue["is_shown"][tagged]]
-            understood = np.flatnonzero(catalogue["is_shown"] & (catalogue["factor"] > 0))
-            self._background = catalogue.sample(understood, _LIBRARY_SAMPLE)
+            self._background = catalogue.sample(catalogue.with_meaning(), _LIBRARY_SAMPLE)
             self._made_from = sources
 
     def _own_keywords(self, pictures: Ids) -> list[Suggestion]:

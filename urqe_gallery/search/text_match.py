@@ -80,10 +80,9 @@ def text_chances(memory: Memory, vector: Floats) -> tuple[Floats, Floats]:
     """
     catalogue = memory.catalogue
     direction = memory.encoders.distinctive(vector)
-    understood = np.flatnonzero(catalogue["is_shown"] & (catalogue["factor"] > 0))
-    cosines = catalogue.space.text_products(direction[None], catalogue.codes, catalogue["factor"])[
-        0
-    ]
+    understood = catalogue.with_meaning()
+    space = catalogue.space
+    (cosines,) = space.text_products(direction[None], catalogue.codes, catalogue["factor"])
     rescored, vectors = catalogue.raw("meaning", understood[best(cosines[understood], _RESCORED)])
     result = np.zeros((2, catalogue.size), np.float32)
     if len(rescored):

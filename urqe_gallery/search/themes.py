@@ -39,7 +39,7 @@ def find_themes(memory: Memory, most: int) -> list[Theme]:
     with memory.current():
         catalogue = memory.catalogue
         shown = np.flatnonzero(catalogue["is_shown"])
-        understood = shown[catalogue["factor"][shown] > 0]
+        understood = catalogue.with_meaning()
         # Mixed together, pictures with and without a meaning would only form those two themes.
         sample = catalogue.sample(
             understood if 2 * len(understood) > len(shown) else shown, _SAMPLE
