@@ -9,6 +9,7 @@ import pytest
 
 from tests.pictures import save_picture
 from urqe_gallery.cli import main
+from urqe_gallery.search.calibration import LIKELY
 
 
 @pytest.fixture
@@ -127,3 +128,50 @@ def test_a_name_that_is_not_utf8_comes_out_whole(run, tmp_path):
     command = [sys.executable, "-m", "urqe_gallery", "search"]
     assert subprocess.check_output(command) == os.fsencode(path) + b"\n"
     assert json.loads(run("search", "--json"))["images"][0]["path"] == str(path)
+
+
+def test_an_empty_library_option_is_wrong_usage(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "empty" in run("--library", "", "status", status=2)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_folder_filter_is_a_mistake(run):
+    assert "absent" in run("search", "--folder", "absent", status=1)
+
+
+def test_likely_keeps_exactly_the_pictures_that_reach_the_cutoff(run, photos):
+    run("index", photos)
+    likes = ["--like", photos / "red0.jpg", "--like", photos / "blue0.jpg"]
+    search = ["search", *likes, "-n", 20, "--variety", 1, "--json"]
+    everything = json.loads(run(*search))["images"]
+    likely = json.loads(run(*search, "--likely"))["images"]
+    assert likely == [each for each in everything if each["score"] >= LIKELY]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_output_that_cannot_be_written_ends_quietly(run, photos, unbuffered):
+    def search_into(output, *arguments):
+        command = [sys.executable, "-m", "urqe_gallery", "search", *arguments]
+        environment = {**os.environ, "PYTHONUNBUFFERED": unbuffered}
+        done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, env=environment)
+        return done.returncode, done.stderr.decode().splitlines()
+
+    run("index", photos)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe, open("/dev/full", "wb") as full:
+        assert search_into(pipe, "--keyword", "red", "--keyword", "blue", "--remember") == (1, [])
+        status, (line,) = search_into(full)
+    assert status == 1
+    assert "disk is full" in line
+    assert "red" in run("history")
+
+
+def test_ctrl_c_while_starting_is_quiet(run, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("typer.main.get_command", interrupt)
+    assert run("status", status=130) == ""

@@ -1,5 +1,16 @@
 """The command line: `urqe-gallery`."""
 
-from urqe_gallery.cli.app import main
+import sys
 
-__all__ = ["main"]
+# What a shell reports for a program that Ctrl-C has stopped.
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    # Imported here, so that Ctrl-C is as quiet while the program loads as it is later.
+    try:
+        from urqe_gallery.cli.app import run
+
+        run()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)

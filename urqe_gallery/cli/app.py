@@ -1,5 +1,6 @@
 """The commands gathered into one program, and the one place where errors become messages."""
 
+import errno
 import io
 import os
 import sys
@@ -21,32 +22,55 @@ for commands in (search.commands, library.commands, keywords.commands, learning.
 def choose_library(
     context: typer.Context,
     library: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="DIR", help="Default: URQE_GALLERY_LIBRARY, or your data folder."),
     ] = None,
 ) -> None:
     """Find pictures in your own folders. With no command, or just a FOLDER, open the window."""
-    context.obj = library
+    # As from an unset shell variable. It would make a library of the current folder.
+    if library == "":
+        raise typer.BadParameter("It is empty. Name a folder.", param_hint="--library")
+    context.obj = None if library is None else Path(library)
 
 
 @app.command(hidden=True)
 def window(context: typer.Context, folder: Annotated[Path | None, typer.Argument()] = None) -> None:
-    from urqe_gallery.gui import run
+    from urqe_gallery import gui
 
-    raise typer.Exit(run(context.obj, folder))
+    raise typer.Exit(gui.run(context.obj, folder))
 
 
-def main() -> None:
+def run() -> None:
     # A file name that is not UTF-8 leaves as the bytes it came in as.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     command = typer.main.get_command(app)
     names = getattr(command, "commands", {}).keys() - {"window"}
     try:
-        command.main(_with_command(sys.argv[1:], names), "urqe-gallery", windows_expand_args=False)
+        try:
+            arguments = _with_command(sys.argv[1:], names)
+            command.main(arguments, "urqe-gallery", windows_expand_args=False)
+        finally:
+            _flush_output()
     except GalleryError as error:
         say(" ".join(str(error).splitlines()))
         sys.exit(1)
+    except BrokenPipeError:
+        sys.exit(1)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        say("Could not write: the disk is full. Make room and try again.")
+        sys.exit(1)
+
+
+def _flush_output() -> None:
+    """Meet a closed pipe or a full disk now, rather than as noise while Python exits."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def _with_command(arguments: list[str], commands: set[str]) -> list[str]:

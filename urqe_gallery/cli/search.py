@@ -1,5 +1,6 @@
 """The `search` command."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from urqe_gallery.cli.terminal import AsJson, opened, print_json, say
+from urqe_gallery.errors import NotFoundError
 
 commands = typer.Typer()
 
@@ -29,7 +31,7 @@ def search(
     orientation: Literal["landscape", "portrait", "square"] | None = None,
     rating: Annotated[int, typer.Option(min=0, max=5, help="At least so many stars.")] = 0,
     untagged: Annotated[bool, typer.Option("--untagged", help="Only without keywords.")] = False,
-    likely: Annotated[bool, typer.Option("--likely", help="Stop at the cutoff.")] = False,
+    likely: Annotated[bool, typer.Option("--likely", help="Only the likely ones.")] = False,
     remember: Annotated[bool, typer.Option("--remember", help="Learn from it.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -46,21 +48,30 @@ def search(
             session.like_keyword(name)
         for name in without or []:
             session.dislike_keyword(name)
-        days = [day.date() if day else None for day in (since, until)]
-        session.filters = Filters(folder, days[0], days[1], orientation, rating, untagged)
+        first, last = (day.date() if day else None for day in (since, until))
+        session.filters = Filters(folder, first, last, orientation, rating, untagged)
         page = session.page(n, DEFAULT_VARIETY if variety is None else variety)
-        matches = page.matches[: page.likely] if likely else page.matches
-        if as_json:
-            images = [{"path": each.path, "score": each.score} for each in matches]
-            keywords = [{"name": each.name, "score": each.score} for each in session.keywords()]
-            print_json({"images": images, "keywords": keywords})
-        else:
-            for match in matches:
-                print(match.path)
-            if not page.total and not gallery.folders.paths():
-                say("The library is empty. Add pictures with `urqe-gallery index FOLDER`.")
-            elif page.likely == 0 and matches and not like:
-                say("Nothing here looks like that; these are only the nearest.")
+        if folder and not page.total and not os.path.isdir(os.path.expanduser(folder)):
+            raise NotFoundError(f"There is no folder at {folder}. Check the path.")
+        suggested = session.keywords() if as_json else []
+        is_empty = not page.total and not gallery.folders.paths()
+        # Before printing, which a reader such as `head` may cut short.
         if remember:
             session.keep = True
-            session.finish()
+            if session.finish() is None:
+                say("There was nothing to remember. Add --like with a picture of the library.")
+    has_cutoff = likely and page.likely is not None
+    matches = [match for match in page.matches if match.is_likely or not has_cutoff]
+    if as_json:
+        images = [{"path": each.path, "score": each.score} for each in matches]
+        keywords = [{"name": each.name, "score": each.score} for each in suggested]
+        print_json({"images": images, "keywords": keywords})
+        return
+    for match in matches:
+        print(match.path)
+    if is_empty:
+        say("The library is empty. Add pictures with `urqe-gallery index FOLDER`.")
+    elif not page.total:
+        say("No picture is left to list. Loosen the filters or exclusions.")
+    elif page.likely == 0 and matches and not like:
+        say("Nothing here looks like that; these are only the nearest.")
