@@ -102,3 +102,10 @@ def test_likes_choose_among_the_pictures_that_match_the_words(indexed, photos):
     search.describe("toys")
     search.like(photos / "green0.jpg")
     assert set(names(search.images(4))) == {"green1", "green2", "green3", "green4"}
+
+
+def test_an_unknown_word_suggests_no_keywords(indexed, photos):
+    indexed.tag(photos.iterdir(), "toys")
+    search = indexed.search()
+    search.describe("zorp")
+    assert search.keywords() == []

@@ -9,6 +9,7 @@ from urqe_gallery.library.history import LIKED
 from urqe_gallery.library.spelling import key_of, leaf_of, tokens
 from urqe_gallery.search.memory import Memory
 from urqe_gallery.search.network import NO_LINKS
+from urqe_gallery.search.prior import BASE_CHANCE
 from urqe_gallery.search.ranker import Ranker
 from urqe_gallery.search.results import Suggestion
 from urqe_gallery.search.starter_words import starter_words
@@ -36,7 +37,10 @@ def live_keywords(memory: Memory, ranker: Ranker, wishes: Wishes, count: int) ->
     words, positions = np.unique(linked, return_inverse=True)
     means = np.bincount(positions, strengths) / max(len(sources), 1)
     scores = defaultdict(float, zip(words.tolist(), means.tolist(), strict=True))
-    top = ranker.ranking(_VOTERS)[:_VOTERS].pictures.tolist()
+    ranking = ranker.ranking(_VOTERS)[:_VOTERS]
+    # Pictures that are first only because a word matched nothing have no say.
+    has_say = (ranking.scores > BASE_CHANCE + _LEAST_SCORE) | (not wishes.is_wish)
+    top = ranking.pictures[has_say].tolist()
     voters = dict.fromkeys(evidence.pictures[likes].tolist(), 1.0)
     voters |= {
         picture: _VOTE_SHARE / (1 + rank / _HALF_VOTE_RANK) for rank, picture in enumerate(top)
