@@ -229,3 +229,21 @@ print(sorted({"numba", "scipy"} & sys.modules.keys()))
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.strip() == "[]", result.stderr
+
+
+def test_a_hurried_bulk_change_answers_at_once_and_settles_to_the_same_weights():
+    records = {picture: [0, picture] for picture in range(1, 4000)}
+    model = Model.empty()
+    model.set_records(records, hurry=True)
+    assert not model.is_settled
+    assert spread_of(model, 7) == {0: 0.25}
+    model.settle()
+    assert (model.factor != loaded(records).factor).nnz == 0
+
+
+def test_the_factor_multiplies_out_to_the_weights():
+    model = loaded(random_records(np.random.default_rng(0), range(60)))
+    precision = (model.factor.T @ model.factor).toarray()
+    weights = -precision / precision.diagonal().clip(1e-9)[:, None]
+    np.fill_diagonal(weights, 0)
+    assert model.weights.toarray() == pytest.approx(weights, abs=1e-5)

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 
 from urqe_gallery.errors import InvalidInputError
 from urqe_gallery.exchange.keyword_csv_cells import escape_formula
-from urqe_gallery.exchange.model_export import gather, weights_of
+from urqe_gallery.exchange.model_export import gather, network_of
 from urqe_gallery.files import atomic_write
 from urqe_gallery.library.spelling import tidy
 from urqe_gallery.search.connections import describe
@@ -39,7 +39,7 @@ def export_graph(memory: Memory, path: Path, leave_out: Iterable[str]) -> None:
         (tidy(shown[variable].name) if variable in shown else name.split(" ")[0], _KINDS[kind])
         for variable, name, kind in zip(variables, lessons.names, lessons.kinds, strict=True)
     ]
-    weights = weights_of(lessons).tocoo()
+    weights = network_of(lessons).weights.tocoo()
     with atomic_write(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8", newline="")
         write(text, nodes, zip(weights.col, weights.row, weights.data, strict=True))

@@ -91,8 +91,8 @@ def contents(lessons: Lessons) -> ExportContents:
     )
 
 
-def weights_of(lessons: Lessons) -> Any:
-    """The RLN's weights from these records alone, so that nothing left out shows through."""
+def network_of(lessons: Lessons) -> Model:
+    """The RLN from these records alone, so that nothing left out shows through."""
     model = Model.empty(CONFIDENCE)
     model.set_records(
         {
@@ -101,9 +101,7 @@ def weights_of(lessons: Lessons) -> Any:
         }
     )
     model.settle()
-    weights: Any = model.weights.tocsr()
-    weights.resize((len(lessons.kinds),) * 2)
-    return weights
+    return model
 
 
 def export_model(
@@ -112,7 +110,7 @@ def export_model(
     progress(_STAGE, 0, _STEPS)
     lessons, variables = gather(memory.store, leave_out)
     progress(_STAGE, 1, _STEPS)
-    weights = weights_of(lessons)
+    weights = _factor(memory, variables, lessons if leave_out else None)
     progress(_STAGE, 2, _STEPS)
     pictures = np.array(variables[: lessons.kinds.count(PICTURE)], np.int64) // 2
     arrays = {
@@ -127,6 +125,18 @@ def export_model(
     with atomic_write(path) as stream:
         np.savez(stream, allow_pickle=False, **arrays)
     return contents(lessons)
+
+
+def _factor(memory: Memory, variables: list[int], abridged: Lessons | None) -> Any:
+    """The weights in the file's numbering: the library's own, unless something was left out."""
+    if abridged is None:
+        memory.settle()
+        with memory.current():
+            factor: Any = memory.network.model.factor
+    else:
+        factor, variables = network_of(abridged).factor, list(range(len(variables)))
+    factor.resize((max(variables, default=0) + 1,) * 2)
+    return factor[variables][:, variables]
 
 
 def _seeds(memory: Memory, pictures: NDArray[np.int64]) -> dict[str, NDArray[Any]]:

@@ -19,6 +19,8 @@ from urqe_gallery.search.space import Space, Vectors
 SPACE_SAMPLE = 10_000
 # A library this small has its space fitted on the spot, in well under a second.
 _FITTED_AT_ONCE = 1_000
+# Empty rows in a snapshot, so that a few new pictures do not copy every array.
+_SPARE_SHARE = 0.02
 _CHUNK = 4_000
 _FACTS = np.dtype(
     [
@@ -65,7 +67,9 @@ class Catalogue:
         return catalogue
 
     def save(self) -> None:
-        own = {"size": self.size, "fitted_to": self._fitted_to, **self._arrays}
+        rows = self.size + int(self.size * _SPARE_SHARE)
+        own = {name: column[:rows] for name, column in self._arrays.items()}
+        own |= {"size": self.size, "fitted_to": self._fitted_to}
         self.unsaved = 0
         snapshots.save(self._store, "pictures", self.revision, {**own, **self.space.arrays})
 

@@ -88,9 +88,13 @@ class Memory:
         with self.current():
             is_small = np.count_nonzero(self.catalogue["is_shown"]) <= SPACE_SAMPLE
         self._refit(0.0 if is_small else _DRIFT_AT_REST)
+        self.settle()
+        self._save()
+
+    def settle(self) -> None:
+        """Bring all weights up to date, in steps between which searches may run."""
         while not self._settle_some():
             pass
-        self._save()
 
     def warm_up(self) -> None:
         from urqe_gallery.search import loops

@@ -82,7 +82,8 @@ class Network:
             records = _read_records(connection, keys) if keys else {}
             ties = _read_ties(connection, records) if keys else {}
         if records:
-            self.model.set_records(records, ties)
+            # After a bulk edit, a waiting click goes first; the weights follow at the next rest.
+            self.model.set_records(records, ties, hurry=self.revision >= 0)
             self.version = object()
             self.unsaved += len(records)
         self.revision = revision

@@ -24,6 +24,8 @@ WEAKEST_WEIGHT = 1e-3
 REPORTED_SHARE = 0.1
 # Rows refreshed at once beyond those of a changed record's members: about 15 ms of work.
 PROMPT_ROWS = 1500
+# In a hurry, more members' rows than this wait too. The direct column needs none of them.
+HURRIED_ROWS = 2500
 # Rows refreshed in one go, to bound the memory that a bulk load takes.
 BATCH_ROWS = 32768
 
@@ -45,7 +47,9 @@ class Factor:
     def __post_init__(self) -> None:
         self._scratch = _Scratch(0)
 
-    def change(self, records: Mapping[int, Sequence[int]], ties: Mapping[int, int]) -> None:
+    def change(
+        self, records: Mapping[int, Sequence[int]], ties: Mapping[int, int], hurry: bool = False
+    ) -> None:
         """Change the records, and refresh their members' rows; the others' too if they are few."""
         touched, companions = self.records.change(records, ties)
         node_count = len(self.records.variables)
@@ -56,6 +60,9 @@ class Factor:
         self.readers.reserve(node_count)
 
         self.stale[companions] = True
+        if hurry and len(touched) > HURRIED_ROWS:
+            self.stale[touched] = True
+            return
         self.stale[touched] = False
         waiting = np.flatnonzero(self.stale)
         if len(waiting) <= max(PROMPT_ROWS, len(touched)):

@@ -246,6 +246,14 @@ class Model:
         return self._inference.weights
 
     @property
+    def factor(self) -> Sparse:
+        """A growing model's weights in their compact form G: Q = GᵀG, and ω = −Q_ij / Q_ii."""
+        from scipy.sparse import csr_array
+
+        entries, rows, columns = self._require_growing().triplets()
+        return csr_array((entries.astype(float), (rows, columns)), shape=(self.size, self.size))
+
+    @property
     def bias(self) -> Floats:
         """The weights from the unit feature."""
         return self._inference.bias
@@ -275,15 +283,19 @@ class Model:
     # Growing
 
     def set_records(
-        self, records: Mapping[int, Sequence[int]], ties: Mapping[int, int] | None = None
+        self,
+        records: Mapping[int, Sequence[int]],
+        ties: Mapping[int, int] | None = None,
+        hurry: bool = False,
     ) -> None:
         """Add, replace or, given no members, remove the records with these keys.
 
         `ties` gives variables a lasting key that orders those of equal count, so that the weights
         do not depend on the numbering. If very many rows of weights are affected, only the
-        members' own are refreshed, and the rest wait for `settle`.
+        members' own are refreshed, and the rest wait for `settle`. In a `hurry`, so do the members'
+        if there are thousands.
         """
-        self._require_growing().change(records, ties or {})
+        self._require_growing().change(records, ties or {}, hurry)
         self._derived = None
 
     def settle(self, limit: int | None = None) -> None:

@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 # New pictures appear in the grid this often while they are being read.
 _GLIMPSE_MILLISECONDS = 1_000
+_WARM_UP_WITHIN_MILLISECONDS = 1_500
 # Tidying waits until the user has been done with teaching for a while, and also runs hourly.
 _TIDY_AFTER_MILLISECONDS = 20_000
 _HOUR_MILLISECONDS = 3_600_000
@@ -46,6 +47,8 @@ class Indexer(QObject):
         self._touched.connect(self._follow_changes)
         self._glimpses = QTimer(self, interval=_GLIMPSE_MILLISECONDS)
         self._glimpses.timeout.connect(self._glimpse)
+        self._warming = QTimer(self, singleShot=True)
+        self._warming.timeout.connect(self.warm_up)
         self._tidying = QTimer(self, singleShot=True)
         self._tidying.timeout.connect(self._tidy)
         space.changed.connect(lambda: self._tidying.start(_TIDY_AFTER_MILLISECONDS))
@@ -61,8 +64,9 @@ class Indexer(QObject):
             if not self._gallery.show_samples(progress):
                 self._gallery.rescan(True, progress)
 
-        self.scan(LOOKING, catch_up)
-        self.warm_up()
+        self.scan(LOOKING, catch_up, lambda _: self.warm_up())
+        # Not at once: loaded among a scan's lists of files, the compiler keeps their memory in use.
+        self._warming.start(_WARM_UP_WITHIN_MILLISECONDS)
         self.follow_preference()
         self._tidying.start(_HOUR_MILLISECONDS)
 
@@ -112,6 +116,7 @@ class Indexer(QObject):
         self._meaning, self._is_meaning_paused = job, False
 
     def warm_up(self) -> None:
+        self._warming.stop()
         lane = self._space.lanes.upkeep
         lane.submit(self._gallery.warm_up, lambda _: self.warmed.emit(), key="warm up")
 
@@ -125,6 +130,7 @@ class Indexer(QObject):
     def stop(self) -> None:
         self._stop_watching.set()
         self._glimpses.stop()
+        self._warming.stop()
         self._tidying.stop()
 
     def _watch(self, stop: threading.Event) -> None:
