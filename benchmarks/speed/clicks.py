@@ -61,6 +61,7 @@ def clicks(library: Synthetic, report: Report) -> None:
         gallery.warm_up()
         plain = _timed(gallery, library, MARKS, SEARCHES)
         dressed = _timed(gallery, library, MARKS, SEARCHES, dressed=True)
+        first = _timed(gallery, library, 0, SEARCHES)[::TIMED_CLICKS]
         long = _timed(gallery, library, MANY_MARKS, 2)
     bare, by_svm = _peers(library)
     share = 0.4 if is_million else 1.0
@@ -71,6 +72,7 @@ def clicks(library: Synthetic, report: Report) -> None:
         slow = np.quantile(times, 0.95)
         verdict = () if is_million else (f"≤ {ms(FRAME)}", slow <= FRAME)
         report.add("… 95th percentile", ms(slow), "", *verdict)
+    report.add("… a search's first click, which always scans", ms(np.median(first)))
     ratio = np.median(plain) / by_svm
     report.add(
         "… against a feedback round", f"{ratio:.2f}×", f"{ms(by_svm)} (SVM)", "≤ 0.5×", ratio <= 0.5

@@ -117,7 +117,7 @@ class Database:
             # secure_delete, so that what the user forgets cannot be read back from free pages.
             connection.executescript(
                 "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-                "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -4000;"
+                "PRAGMA temp_store = MEMORY;"
             )
         except sqlite3.Error:
             connection.close()

@@ -22,7 +22,9 @@ SHORTLIST = 1_000
 # Candidates taken around each new like, where the kernel is steeper than the scan can see.
 _NEIGHBOURS = 300
 _LIKES_PER_NEIGHBOURHOOD = 2
-_MOST_NEIGHBOURHOODS = 8
+# Each neighbourhood adds to the scan's time. Once there is a pool, it holds most of them already.
+_FIRST_NEIGHBOURHOODS = 8
+_LATER_NEIGHBOURHOODS = 2
 # The library is not scanned again while the marks point within this cosine of the last scan, every
 # new like came from the pool, and marks have not used it up: what a scan would find is there.
 _ON_COURSE = 0.9
@@ -161,8 +163,9 @@ class Ranker:
             return linked
         new = set(self._unexplored)
         likes = np.flatnonzero([mark in new for mark in evidence.marks])
+        most = _LATER_NEIGHBOURHOODS if self._scanned else _FIRST_NEIGHBOURHOODS
         self._unexplored, self._last_aim, self._scanned = [], aim, count
-        groups = min(-(-len(likes) // _LIKES_PER_NEIGHBOURHOOD), _MOST_NEIGHBOURHOODS)
+        groups = min(-(-len(likes) // _LIKES_PER_NEIGHBOURHOOD), most)
         mixtures = np.zeros((1 + groups, len(evidence.marks)))
         mixtures[0] = self.weights
         mixtures[1 + np.arange(len(likes)) % max(groups, 1), likes] = 1
