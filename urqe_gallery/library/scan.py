@@ -47,26 +47,16 @@ def scan(
 ) -> IndexReport:
     """Scan folders that the library holds. `on_batch` is called after every commit."""
     report = IndexReport()
-    registry = Folders(store)
     new: dict[bytes, Message] = {}
     changed: dict[bytes, Message] = {}
     starts = [os.fsencode(folder) for folder in folders]
     for start in starts:
-        # Before the walk, or a file that another process enters meanwhile would seem deleted.
-        query = f"SELECT path, stamp FROM files WHERE {UNDER}"
-        known = dict(store.database.rows(query, *bounds(start)))
-        walker = registry.walker(start)
-        listing = walker.walk(start, lambda count: progress(LOOKING, count, 0))
-        _reconcile(store, start, known, listing, report)
-        unread = [each for each in listing.stamps.items() if known.get(each[0]) != each[1]]
-        for path, stamp in sorted(unread):
-            sidecars = [os.fsdecode(each) for each in listing.sidecars.get(path, ())]
-            request = {"path": os.fsdecode(path), "stamp": stamp, "sidecars": sidecars}
-            (changed if path in known else new)[path] = request
+        for path, is_known, request in _unread(store, start, report, progress):
+            (changed if is_known else new)[path] = request
     on_batch()
     if new or changed:
         report.added = _read(store, [*new.values(), *changed.values()], progress, on_batch)
-    skipped, report.flawed = registry.problems(starts)
+    skipped, report.flawed = Folders(store).problems(starts)
     report.skipped += skipped
     return report
 
@@ -93,6 +83,24 @@ def in_batches(
             yield batch
             batch, due = [], time.monotonic() + seconds
     yield batch
+
+
+def _unread(
+    store: Store, start: bytes, report: IndexReport, progress: Progress
+) -> Iterator[tuple[bytes, bool, Message]]:
+    """Walk a folder, and yield each new or changed file: its path, if it is known, and a request.
+
+    The lists of all files end with this, rather than staying in memory while pictures are read.
+    """
+    # Before the walk, or a file that another process enters meanwhile would seem deleted.
+    query = f"SELECT path, stamp FROM files WHERE {UNDER}"
+    known = dict(store.database.rows(query, *bounds(start)))
+    listing = Folders(store).walker(start).walk(start, lambda count: progress(LOOKING, count, 0))
+    _reconcile(store, start, known, listing, report)
+    unread = [each for each in listing.stamps.items() if known.get(each[0]) != each[1]]
+    for path, stamp in sorted(unread):
+        sidecars = [os.fsdecode(each) for each in listing.sidecars.get(path, ())]
+        yield path, path in known, {"path": os.fsdecode(path), "stamp": stamp, "sidecars": sidecars}
 
 
 def _reconcile(

@@ -1,6 +1,7 @@
 """Finding more pictures for a keyword: a queue that learns from each answer."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.drafts import Draft
@@ -17,6 +18,8 @@ from urqe_gallery.search.wishes import Wishes
 # Of a bulk answer, so many pictures count as marks. All of them count through the keyword.
 _MARKED_PER_ANSWER = 30
 _LATEST_MARKS = 300
+# Likely pictures may be tagged in bulk, so they must be likelier right than wrong.
+_LIKELY = 0.5
 
 
 class Review:
@@ -34,7 +37,8 @@ class Review:
         search = Search(self._memory, draft, Wishes(settled_keyword=self.keyword))
         search.like_keyword(self.keyword)
         draft.query.marks = self._standing_answers()
-        return search.page(n, variety=0.0)
+        page = search.page(n, variety=0.0)
+        return replace(page, likely=sum(match.score >= _LIKELY for match in page.matches))
 
     def accept(self, paths: Iterable[AnyPath]) -> Change:
         paths = as_list(paths)
