@@ -10,11 +10,12 @@ import pytest
 from PIL import Image, PngImagePlugin
 from PIL.ExifTags import Base
 
+from tests.packets import bag, packet
 from urqe_gallery.errors import InvalidInputError, NotFoundError
 from urqe_gallery.exchange.xmp import copy_with_keywords, sidecar_path, write_sidecar
 from urqe_gallery.media.metadata import read_metadata
 from urqe_gallery.media.pixels import read_picture
-from urqe_gallery.media.xmp_packet import NAMESPACES, read_properties
+from urqe_gallery.media.xmp_packet import read_properties
 
 FORMATS = Path(__file__).resolve().parents[3] / "shared" / "data" / "formats"
 needs_samples = pytest.mark.skipif(not FORMATS.is_dir(), reason="../shared/data/formats is absent")
@@ -26,17 +27,6 @@ AWKWARD = {
 }
 KEYWORD_TAGS = ("Subject", "HierarchicalSubject", "TagsList", "Keywords", "XPKeywords")
 IMAGE = Image.radial_gradient("L").resize((48, 32)).convert("RGB")
-
-
-def packet(body, attributes=""):
-    spaces = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items())
-    description = f"<rdf:Description {attributes}>{body}</rdf:Description>"
-    return f"<rdf:RDF {spaces}>{description}</rdf:RDF>".encode()
-
-
-def bag(name, *values):
-    items = "".join(f"<rdf:li>{value}</rdf:li>" for value in values)
-    return f"<{name}><rdf:Bag>{items}</rdf:Bag></{name}>"
 
 
 def keywords_of(picture):

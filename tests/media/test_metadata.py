@@ -9,23 +9,12 @@ import pytest
 from PIL import ExifTags, Image, PngImagePlugin
 from PIL.ExifTags import Base
 
+from tests.packets import bag, packet
 from urqe_gallery import limits
 from urqe_gallery.media import jpeg
 from urqe_gallery.media.metadata import Metadata, read_metadata
-from urqe_gallery.media.xmp_packet import NAMESPACES
 
 IMAGE = Image.new("RGB", (64, 64), "teal")
-
-
-def packet(body="", attributes=""):
-    spaces = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items())
-    description = f"<rdf:Description {attributes}>{body}</rdf:Description>"
-    return f"<rdf:RDF {spaces}>{description}</rdf:RDF>".encode()
-
-
-def bag(name, *values):
-    items = "".join(f"<rdf:li>{value}</rdf:li>" for value in values)
-    return f"<{name}><rdf:Bag>{items}</rdf:Bag></{name}>"
 
 
 def iptc_segment(*keywords, utf8=False):
