@@ -83,9 +83,7 @@ class Prior:
 
         Not so in a review, where all that a keyword has ever meant is wanted.
         """
-        if has_likes and not self._is_review:
-            return {picture: value for picture, value in self.hints.items() if not value}
-        return self.hints
+        return self._disliked_hints() if has_likes and not self._is_review else self.hints
 
     def _want(self, text: str, is_keyword: bool) -> list[int]:
         """Take in one phrase or keyword, and return the known words that mean the same."""
@@ -139,8 +137,11 @@ class Prior:
         """Let the And of several words (thesis chapter 4) stand in for each of them alone."""
         together, _ = verdicts(self._memory, groups)
         if len(together):
-            self.hints = self.hints_beside(has_likes=True)
+            self.hints = self._disliked_hints()
             self._hint(together, 1.0)
+
+    def _disliked_hints(self) -> dict[int, float]:
+        return {picture: value for picture, value in self.hints.items() if not value}
 
     def _hint(self, pictures: Ids, value: float) -> None:
         catalogue = self._memory.catalogue
