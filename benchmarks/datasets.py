@@ -15,9 +15,9 @@ import numpy as np
 
 from benchmarks.report import Options
 from urqe_gallery import Gallery
-from urqe_gallery.content import semantic
-from urqe_gallery.library.derived import Derived
 from urqe_gallery.library.fingerprint import fingerprint_of
+from urqe_gallery.library.storage.derived import Derived
+from urqe_gallery.models import siglip
 
 
 def note(text: str) -> None:
@@ -25,7 +25,7 @@ def note(text: str) -> None:
 
 
 def require_model() -> None:
-    if not semantic.is_installed():
+    if not siglip.is_installed():
         sys.exit("This needs the semantic model. Run `urqe-gallery model install` first.")
 
 

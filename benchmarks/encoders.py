@@ -12,11 +12,11 @@ from PIL import Image
 
 from benchmarks.report import Options, Report
 from urqe_gallery.bundled import SAMPLES
-from urqe_gallery.content import semantic
-from urqe_gallery.content.semantic.encoders import model_pixels
-from urqe_gallery.content.semantic.location import WEIGHTS_NAME, installed_folder
-from urqe_gallery.content.semantic.release import HEADS, LAYERS, NORM_EPSILON, PATCH, SIDE, WIDTH
-from urqe_gallery.content.semantic.weights import Weights
+from urqe_gallery.models import siglip
+from urqe_gallery.models.location import WEIGHTS_NAME, installed_folder
+from urqe_gallery.models.siglip.encoders import model_pixels
+from urqe_gallery.models.siglip.release import HEADS, LAYERS, NORM_EPSILON, PATCH, SIDE, WIDTH
+from urqe_gallery.models.siglip.weights import Weights
 
 Encode = Callable[[Image.Image], NDArray[np.float32]]
 
@@ -33,10 +33,10 @@ IR_VERSION = 9
 
 
 def run(options: Options, report: Report) -> None:
-    if not semantic.is_installed():
+    if not siglip.is_installed():
         report.add("Picture encoder", "the semantic model is not installed", met=False)
         return
-    from urqe_gallery.content.semantic.runtime import has_bf16
+    from urqe_gallery.models.runtime import has_bf16
 
     cores = os.cpu_count() or 1
     workers = min(cores, WORKERS)
@@ -104,8 +104,8 @@ def _encode_together(team: list[Encode], images: list[Image.Image]) -> NDArray[n
 
 
 def _our_encoder(threads: int, precision: str) -> Encode:
-    encoder = semantic.PictureEncoder(threads, allow_bf16=precision != "fp32")
-    return lambda image: encoder.encode(image)["meaning"]
+    encoder = siglip.PictureEncoder(threads, allow_bf16=precision != "fp32")
+    return lambda image: encoder.encode(image)
 
 
 class _OnnxTower:

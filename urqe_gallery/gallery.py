@@ -8,33 +8,33 @@ from typing import Self
 
 from PIL import Image
 
-from urqe_gallery.content import semantic
 from urqe_gallery.errors import NotFoundError
-from urqe_gallery.exchange import model_export, model_import
 from urqe_gallery.exchange.desk import Exchange
-from urqe_gallery.exchange.model_export import ExportContents
-from urqe_gallery.exchange.model_import import ImportReport
-from urqe_gallery.library import check, samples
-from urqe_gallery.library.backups import Backups
+from urqe_gallery.exchange.model import exporting, importing
+from urqe_gallery.exchange.model.exporting import ExportContents
+from urqe_gallery.exchange.model.importing import ImportReport
 from urqe_gallery.library.drafts import Draft
-from urqe_gallery.library.folders import Folders
 from urqe_gallery.library.history import History
+from urqe_gallery.library.indexing import check, samples
+from urqe_gallery.library.indexing.folders import Folders
+from urqe_gallery.library.indexing.passes import understand
+from urqe_gallery.library.indexing.scan import IndexReport, scan
+from urqe_gallery.library.indexing.watch import watch
 from urqe_gallery.library.keywords import Keywords
-from urqe_gallery.library.paths import AnyPath, absolute, printable, resolved
 from urqe_gallery.library.pictures import Details
-from urqe_gallery.library.scan import IndexReport, scan
 from urqe_gallery.library.status import Status, status_of
-from urqe_gallery.library.store import Store
-from urqe_gallery.library.understand import understand
-from urqe_gallery.library.undo import Change
-from urqe_gallery.library.watch import watch
+from urqe_gallery.library.storage.backups import Backups
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.library.storage.undo import Change
+from urqe_gallery.models import siglip
+from urqe_gallery.paths import AnyPath, absolute, printable, resolved
 from urqe_gallery.progress import Progress, silent
 from urqe_gallery.search import examples
-from urqe_gallery.search.advice import Advice
-from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.index.index import Memory
 from urqe_gallery.search.review import Review
 from urqe_gallery.search.session import Search
-from urqe_gallery.search.themes import Theme
+from urqe_gallery.search.suggest.advice import Advice
+from urqe_gallery.search.suggest.themes import Theme
 from urqe_gallery.search.wishes import Wishes
 
 # An import waits for the vectors of so many new phrases; the next indexing makes the rest.
@@ -117,7 +117,7 @@ class Gallery:
 
     def understand(self, progress: Progress = silent) -> None:
         """The second pass: make the missing semantic vectors. Without the model, do nothing."""
-        if semantic.is_installed():
+        if siglip.is_installed():
             understand(self._store, progress, self._memory.follow_indexing)
             self._memory.encoders.catch_up(progress)
         self._memory.rest()
@@ -183,13 +183,13 @@ class Gallery:
         self, file: AnyPath, leave_out: Iterable[str] = (), progress: Progress = silent
     ) -> ExportContents:
         """Write the relevance model, without the keywords and phrases in `leave_out`."""
-        return model_export.export_model(
+        return exporting.export_model(
             self._memory, self.exchange.writable(file), leave_out, progress
         )
 
     def import_model(self, file: AnyPath, progress: Progress = silent) -> ImportReport:
         """Add a model's searches and keywords. `history.undo_import` takes them out again."""
-        report = model_import.import_model(self._store, absolute(file), progress, preview=False)
+        report = importing.import_model(self._store, absolute(file), progress, preview=False)
         if report.change:
             self._memory.encoders.catch_up(silent, _PHRASES_AT_IMPORT)
             self._memory.rest()

@@ -7,7 +7,7 @@ from benchmarks.relevance.keyword_pairs import keyword_pairs
 from benchmarks.relevance.one_picture import one_picture
 from benchmarks.relevance.simulation import Task
 from benchmarks.report import Options, Report
-from urqe_gallery.content import semantic
+from urqe_gallery.models import siglip
 
 
 def run(options: Options) -> Report:
@@ -19,7 +19,7 @@ def run(options: Options) -> Report:
         Task("Grocery", grocery, grocery.by_folder()),
     ]
     parts = {"colour": lambda: by_colour(tasks, report)}
-    if semantic.is_installed():
+    if siglip.is_installed():
         parts |= {
             "example": lambda: by_meaning(tasks, report, options.cache / "learning-curves.png"),
             "text": lambda: by_text(tasks[0], grocery, report),

@@ -8,7 +8,7 @@ from benchmarks.datasets import Dataset
 from benchmarks.relevance.searchers import Ours, Peer, Rule, nearest, rocchio
 from benchmarks.relevance.simulation import PAGE, PAGES, Task, from_text
 from benchmarks.report import Report
-from urqe_gallery.content.semantic import TextEncoder
+from urqe_gallery.models.siglip import TextEncoder
 
 # The longest list that the cutoff is asked about.
 LISTED = 2_000

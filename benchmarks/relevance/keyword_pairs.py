@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.datasets import Dataset
 from benchmarks.report import Report
 from urqe_gallery import Filters
-from urqe_gallery.search import prior
+from urqe_gallery.search.ranking import prior
 
 TAGGED_SHARE = 0.3
 FEWEST_WITH_BOTH = 20

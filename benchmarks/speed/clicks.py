@@ -10,7 +10,7 @@ from benchmarks.report import Report
 from benchmarks.speed.synthetic import COMMON_KEYWORDS, Synthetic
 from benchmarks.speed.timing import median_seconds, ms, seconds
 from urqe_gallery import Filters, Gallery
-from urqe_gallery.search import evidence, ranker
+from urqe_gallery.search.ranking import marks, ranker
 
 SHOWN = 60
 MARKS = 30
@@ -89,7 +89,7 @@ def shortlisting(library: Synthetic, report: Report) -> None:
     with Gallery.open(library.library) as gallery:
         for seed in range(SEARCHES):
             # History names good candidates by itself, so half of the searches must do without.
-            history = patch.object(evidence, "HISTORY_WEIGHT", evidence.HISTORY_WEIGHT * (seed % 2))
+            history = patch.object(marks, "HISTORY_WEIGHT", marks.HISTORY_WEIGHT * (seed % 2))
             history.start()
             clicker = Clicker(gallery, library, seed)
             exact = gallery.search(keep=False)

@@ -15,8 +15,8 @@ from benchmarks.report import Options, Report
 from benchmarks.speed.synthetic import Synthetic
 from benchmarks.speed.timing import median_seconds, ms, seconds
 from urqe_gallery import Gallery
-from urqe_gallery.library.processes import usable_cores
 from urqe_gallery.media.formats import THUMBNAIL_EDGE
+from urqe_gallery.processes import usable_cores
 
 COPIES = 30
 TARGET = 3.0

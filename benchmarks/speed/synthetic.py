@@ -14,12 +14,12 @@ import numpy as np
 from benchmarks.datasets import Dataset, note
 from benchmarks.report import Options
 from urqe_gallery import Gallery
-from urqe_gallery.content.semantic import MODEL_ID
-from urqe_gallery.library.derived import pack
-from urqe_gallery.library.identity import settle
+from urqe_gallery.library.indexing.identity import settle
 from urqe_gallery.library.keywords import add_tags
-from urqe_gallery.library.store import Store
+from urqe_gallery.library.storage.derived import pack
+from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.words import intern_keyword, intern_phrase
+from urqe_gallery.models.siglip import MODEL_ID
 
 # A picture is a real one plus this much of the difference between two others.
 NOISE = 0.5

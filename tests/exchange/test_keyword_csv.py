@@ -9,7 +9,7 @@ import pytest
 
 from urqe_gallery import limits
 from urqe_gallery.errors import InvalidInputError, LimitError, NotFoundError
-from urqe_gallery.exchange.keyword_csv import Row, read_keywords, write_keywords
+from urqe_gallery.exchange.csv.sheet import Row, read_keywords, write_keywords
 
 EXPECTED = {"a.jpg": {("cat",), ("Places", "España")}, "b c.JPG": {("2024",)}}
 PLAIN = "path,keyword\na.jpg,cat\na.jpg,Places|España\nb c.JPG,2024\n"

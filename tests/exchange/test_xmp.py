@@ -12,7 +12,7 @@ from PIL.ExifTags import Base
 
 from tests.packets import bag, packet
 from urqe_gallery.errors import InvalidInputError, NotFoundError
-from urqe_gallery.exchange.xmp import copy_with_keywords, sidecar_path, write_sidecar
+from urqe_gallery.exchange.xmp.files import copy_with_keywords, sidecar_path, write_sidecar
 from urqe_gallery.media.metadata import read_metadata
 from urqe_gallery.media.pixels import read_picture
 from urqe_gallery.media.xmp_packet import read_properties

@@ -12,7 +12,7 @@ from urqe_gallery import Gallery
 from urqe_gallery.gui.grid import fade
 from urqe_gallery.gui.state import feed
 from urqe_gallery.gui.state.preferences import Preferences
-from urqe_gallery.search.advice import Advice
+from urqe_gallery.search.suggest.advice import Advice
 
 
 def pytest_itemcollected(item):

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from tests.gui.user import EVERY_ITEM, colours
 from tests.pictures import teach
 from urqe_gallery import Gallery
-from urqe_gallery.search.advice import Advice
+from urqe_gallery.search.suggest.advice import Advice
 
 
 @pytest.fixture

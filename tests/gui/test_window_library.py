@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from tests.pictures import save_picture, teach
 from urqe_gallery import Gallery
-from urqe_gallery.content import semantic
 from urqe_gallery.errors import NotFoundError, SemanticModelError
 from urqe_gallery.gui.launch import launch
 from urqe_gallery.gui.look.colours import colour
 from urqe_gallery.gui.system import desktop
 from urqe_gallery.gui.system.crashes import LOG_NAME, reporting_crashes
+from urqe_gallery.models import siglip
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_odd_names_are_shown_as_plain_text(start, shelf, tmp_path):
 
 def test_the_meaning_pass_pauses_gives_way_to_scans_and_leaves_search_working(user, monkeypatch):
     monkeypatch.setattr(Gallery, "understand", endless("Understanding pictures"))
-    monkeypatch.setattr("urqe_gallery.gui.work.indexer.is_installed", lambda: True)
+    monkeypatch.setattr("urqe_gallery.models.siglip.is_installed", lambda: True)
     user.window.context.indexer.understand()
     user.wait(lambda: "Understanding pictures 25%" in user.text())
     user.click("Pause", settle=False)
@@ -123,19 +123,19 @@ def test_installing_the_model_shows_its_size_and_can_fail_stop_and_succeed(
     def offline(source, progress):
         raise SemanticModelError("There is no connection.")
 
-    monkeypatch.setattr(semantic, "install", offline)
+    monkeypatch.setattr(siglip, "install", offline)
     user.click("Search by meaning…")
     user.click("Download 1.5 GB")
     assert "There is no connection." in user.text()
 
-    monkeypatch.setattr(semantic, "install", endless("Downloading the model"))
+    monkeypatch.setattr(siglip, "install", endless("Downloading the model"))
     user.click("Try again", settle=False)
     user.wait(lambda: "Downloading the model 25%" in user.text())
     user.click("Stop")
     assert user.front is user.window
 
     sources = []
-    monkeypatch.setattr(semantic, "install", lambda source, progress: sources.append(source))
+    monkeypatch.setattr(siglip, "install", lambda source, progress: sources.append(source))
     user.menu("Library", "Search by Meaning")
     user.click("Install from a folder…")
     user.choose_file(tmp_path)

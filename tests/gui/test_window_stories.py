@@ -3,7 +3,7 @@
 from tests.gui.user import colours
 from tests.pictures import COLOURS
 from urqe_gallery.gui.panels.notices import HINT
-from urqe_gallery.library import samples
+from urqe_gallery.library.indexing import samples
 
 
 def test_what_is_learned_comes_back_after_a_restart(start, photos, tmp_path, monkeypatch):

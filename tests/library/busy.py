@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.pictures import save_picture
 from urqe_gallery import Gallery
-from urqe_gallery.library.scan import READING
+from urqe_gallery.library.indexing.scan import READING
 
 
 def acknowledge(*facts):

@@ -13,8 +13,8 @@ from tests.pictures import ranking, save_picture, teach
 from urqe_gallery import Gallery, GalleryError
 from urqe_gallery.bundled import SAMPLES
 from urqe_gallery.errors import NotFoundError
-from urqe_gallery.library import samples
-from urqe_gallery.library.scan import READING
+from urqe_gallery.library.indexing import samples
+from urqe_gallery.library.indexing.scan import READING
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from tests.library.scenes import counts, exif, shown, xmp
 from tests.media import test_pixels as pixels
 from tests.pictures import COLOURS, draw_picture, ranking, save_picture, teach
 from urqe_gallery.bundled import SAMPLES
-from urqe_gallery.content.look import look_alike
 from urqe_gallery.errors import NotFoundError
 from urqe_gallery.media.pixels import read_picture
+from urqe_gallery.signals.look import look_alike
 
 
 def recompressed(image):

@@ -17,15 +17,15 @@ from tests.media.test_metadata import iptc_segment
 from tests.pictures import COLOURS, draw_picture, names, save_picture
 from urqe_gallery import Gallery
 from urqe_gallery.errors import CancelledError
-from urqe_gallery.library import walk, workers
-from urqe_gallery.library.scan import READING
+from urqe_gallery.library.indexing import pool, walk
+from urqe_gallery.library.indexing.scan import READING
 from urqe_gallery.media.formats import PICTURE_SUFFIXES
 
 SUFFIXES = ["JPG", "Png", "webp", "gif", "bmp", "tif", "heic", "avif", "jxl"]
 FAULTY_DECODER = """
 import os, time
 from PIL import Image
-from urqe_gallery.content.look import look_vectors
+from urqe_gallery.signals.look import look_vectors
 
 look_vectors(Image.new("RGB", (64, 64)))  # Slow imports must not use up the short patience.
 
@@ -164,7 +164,7 @@ def test_a_decoder_that_crashes_or_hangs_costs_only_its_file(gallery, tmp_path, 
     hooks.mkdir()
     (hooks / "sitecustomize.py").write_text(FAULTY_DECODER)
     monkeypatch.syspath_prepend(hooks)
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 4.0)
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 4.0)
     for colour in COLOURS:
         save_picture(folder / f"{colour}.png", colour)
     save_picture(folder / "crash.png", seed=1)

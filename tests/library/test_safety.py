@@ -19,7 +19,7 @@ from urqe_gallery.errors import (
     NotFoundError,
     StorageError,
 )
-from urqe_gallery.library import schema
+from urqe_gallery.library.storage import schema
 
 needs_permissions = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
 

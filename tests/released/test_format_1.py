@@ -113,6 +113,6 @@ def test_the_model_file_imports_whole(release, expected):
         report = gallery.import_model(release / "model.npz")
         assert (report.searches, report.tags) == (3, 5)
         assert_lessons(gallery, release / "Photos")
-        for name in ("Farm/cat.jpg", "Farm/horse.jpg", "Łódź skies/mars.jpg"):
+        for name in ("Farm/cat.jpg", "Farm/dog.jpg", "Łódź skies/mars.jpg"):
             own = gallery.keywords_of(release / "Photos" / name)
             assert own == set(expected["pictures"][name]["keywords"])

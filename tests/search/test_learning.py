@@ -4,7 +4,7 @@ import pytest
 
 from tests.pictures import COLOURS, names, ranking, save_picture, teach
 from urqe_gallery import Gallery, GalleryError
-from urqe_gallery.search import ranker
+from urqe_gallery.search.ranking import ranker
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,10 @@ import pytest
 
 from tests.pictures import names, ranking, save_picture, teach
 from urqe_gallery import Gallery
-from urqe_gallery.content import semantic
-from urqe_gallery.library.derived import pack
-from urqe_gallery.search import snapshots
-from urqe_gallery.search.pool import Pool
+from urqe_gallery.library.storage import snapshots
+from urqe_gallery.library.storage.derived import pack
+from urqe_gallery.models import siglip
+from urqe_gallery.search.ranking.candidates import Pool
 
 
 def scores(search):
@@ -140,7 +140,7 @@ def test_a_phrase_whose_vector_comes_late_is_remembered(indexed, photos):
     for text in ("early", "late"):
         teach(indexed, [photos / "red0.jpg"], text=text)
     for count, text in enumerate(("late", "early"), 1):
-        indexed._store.derived.save({text: {"text": pack(np.ones(semantic.MEANING_SIZE))}})
+        indexed._store.derived.save({text: {"text": pack(np.ones(siglip.EMBEDDING_SIZE))}})
         assert len(indexed._memory.encoders.remembered_phrases()[0]) == count
 
 

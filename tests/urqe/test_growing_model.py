@@ -142,7 +142,7 @@ def test_rows_behind_a_common_keyword_wait_for_settle():
 
 
 def test_the_push_comes_to_rest_near_the_answer_while_rows_are_stale(monkeypatch):
-    monkeypatch.setattr("urqe_gallery.urqe.factor.PROMPT_ROWS", 0)
+    monkeypatch.setattr("urqe_gallery.urqe.growing.factor.PROMPT_ROWS", 0)
     random = np.random.default_rng(0)
     model = loaded(random_records(random, range(60)))
     for key in range(60):
@@ -161,8 +161,8 @@ def test_the_push_comes_to_rest_near_the_answer_while_rows_are_stale(monkeypatch
 def test_a_huge_network_leaves_out_only_its_slightest_weights(monkeypatch):
     records = random_records(np.random.default_rng(0), range(60))
     full = weights_of(loaded(records))
-    monkeypatch.setattr("urqe_gallery.urqe.rln.WEIGHT_BUDGET", 2000)
-    monkeypatch.setattr("urqe_gallery.urqe.rln.BLOCK_ROWS", 16)
+    monkeypatch.setattr("urqe_gallery.urqe.fitted.rln.WEIGHT_BUDGET", 2000)
+    monkeypatch.setattr("urqe_gallery.urqe.fitted.rln.BLOCK_ROWS", 16)
     assert np.array_equal(weights_of(loaded(records)), np.where(np.abs(full) < 0.01, 0, full))
 
 

@@ -18,7 +18,7 @@ from urqe_gallery.errors import GalleryError
 from urqe_gallery.wording import counted
 
 if TYPE_CHECKING:
-    from urqe_gallery.exchange.keyword_transfer import FileReport
+    from urqe_gallery.api import FileReport
 
 commands = typer.Typer()
 keyword_commands = typer.Typer(invoke_without_command=True)

@@ -17,7 +17,7 @@ from urqe_gallery.cli.terminal import (
 from urqe_gallery.wording import counted
 
 if TYPE_CHECKING:
-    from urqe_gallery.library.scan import IndexReport
+    from urqe_gallery.api import IndexReport
 
 commands = typer.Typer()
 folder_commands = typer.Typer(help="Remove or relocate folders, or leave things out.")
@@ -90,7 +90,7 @@ def restore(
     empty: Annotated[bool, typer.Option("--empty", help="Start again with nothing.")] = False,
 ) -> None:
     """Set the library's database aside, and put a backup in its place."""
-    from urqe_gallery.gallery import Gallery
+    from urqe_gallery.api import Gallery
 
     aside = Gallery.backups_of(context.obj).restore(backup, empty=empty)
     print(f"Done. The former database is in {aside}")
@@ -139,23 +139,23 @@ def install(
     ] = None,
 ) -> None:
     """Download the semantic model. This is the only command that uses the network."""
-    from urqe_gallery.content import semantic
+    from urqe_gallery.api import siglip
 
-    if not semantic.is_installed():
-        download = "" if source else f"{semantic.DOWNLOAD_BYTES / 1e9:.1f} GB to download, and "
-        kept = f"{semantic.INSTALLED_BYTES / 1e9:.1f} GB kept on disk"
+    if not siglip.is_installed():
+        download = "" if source else f"{siglip.DOWNLOAD_BYTES / 1e9:.1f} GB to download, and "
+        kept = f"{siglip.INSTALLED_BYTES / 1e9:.1f} GB kept on disk"
         print(f"The semantic model: {download}{kept}.", flush=True)
         with progress_bar() as progress:
-            semantic.install(source, progress)
-    print(f"Installed in {semantic.model_folder()}. `urqe-gallery index` puts it to use.")
+            siglip.install(source, progress)
+    print(f"Installed in {siglip.model_folder()}. `urqe-gallery index` puts it to use.")
 
 
 @model_commands.command("remove")
 def remove_model() -> None:
     """Delete the semantic model. Searching by example and keyword goes on working."""
-    from urqe_gallery.content import semantic
+    from urqe_gallery.api import siglip
 
-    semantic.remove()
+    siglip.remove()
     print("The semantic model is not installed any more.")
 
 

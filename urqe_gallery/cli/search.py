@@ -36,8 +36,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Print the best pictures, one path a line. Options may be repeated."""
-    from urqe_gallery.search.arrange import DEFAULT_VARIETY
-    from urqe_gallery.search.filters import Filters
+    from urqe_gallery.api import DEFAULT_VARIETY, Filters
 
     with opened(context) as gallery:
         session = gallery.search(keep=False)

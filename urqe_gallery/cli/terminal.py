@@ -12,14 +12,14 @@ import typer
 from urqe_gallery.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from urqe_gallery.gallery import Gallery
+    from urqe_gallery.api import Gallery
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Confirmed = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 
 def opened(context: typer.Context) -> "Gallery":
-    from urqe_gallery.gallery import Gallery
+    from urqe_gallery.api import Gallery
 
     return Gallery.open(context.obj)
 

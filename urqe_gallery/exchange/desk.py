@@ -5,14 +5,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from urqe_gallery.errors import InvalidInputError
-from urqe_gallery.exchange import keyword_transfer, model_export, model_import
+from urqe_gallery.exchange import keyword_transfer
 from urqe_gallery.exchange.keyword_transfer import CsvReport, FileReport
-from urqe_gallery.exchange.model_export import ExportContents
-from urqe_gallery.exchange.model_import import ImportReport
-from urqe_gallery.library.paths import AnyPath, absolute, printable, resolved
+from urqe_gallery.exchange.model import exporting, importing
+from urqe_gallery.exchange.model.exporting import ExportContents
+from urqe_gallery.exchange.model.importing import ImportReport
 from urqe_gallery.media.formats import PICTURE_SUFFIXES
+from urqe_gallery.paths import AnyPath, absolute, printable, resolved
 from urqe_gallery.progress import Progress, silent
-from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.index.index import Memory
 
 
 class Exchange:
@@ -23,15 +24,15 @@ class Exchange:
         self._store = memory.store
 
     def preview_export(self) -> ExportContents:
-        return model_export.contents(model_export.gather(self._store)[0])
+        return exporting.contents(exporting.gather(self._store)[0])
 
     def preview_import(self, file: AnyPath) -> ImportReport:
         """What `Gallery.import_model` would do. Nothing is changed."""
-        return model_import.import_model(self._store, absolute(file), silent, preview=True)
+        return importing.import_model(self._store, absolute(file), silent, preview=True)
 
     def export_graph(self, file: AnyPath, leave_out: Iterable[str] = ()) -> None:
         """Write the network as GraphML (`.graphml`) or as a list of edges (`.csv`)."""
-        from urqe_gallery.exchange.graph import export_graph
+        from urqe_gallery.exchange.model.graph import export_graph
 
         export_graph(self._memory, self.writable(file), leave_out)
 

@@ -10,15 +10,15 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from urqe_gallery.errors import GalleryError, InvalidInputError, NotFoundError, StorageError
-from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.keywords import add_tags, note_file_keyword
-from urqe_gallery.library.paths import printable, to_path
 from urqe_gallery.library.pictures import Pictures
-from urqe_gallery.library.spelling import LEVEL, key_of, keyword_name, tidy
-from urqe_gallery.library.store import Store
-from urqe_gallery.library.undo import Change
+from urqe_gallery.library.storage.database import EACH, listed
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.library.words import intern_keyword
+from urqe_gallery.paths import printable, to_path
 from urqe_gallery.progress import Progress
+from urqe_gallery.spelling import LEVEL, key_of, keyword_name, tidy
 
 Levels = tuple[str, ...]
 
@@ -41,7 +41,7 @@ class CsvReport:
 
 def write_sidecars(store: Store, pictures: list[int] | None, progress: Progress) -> FileReport:
     """Write a sidecar beside every file of these pictures, or of all that need one."""
-    from urqe_gallery.exchange.xmp import write_sidecar
+    from urqe_gallery.exchange.xmp.files import write_sidecar
 
     if pictures is None:
         query = "SELECT picture FROM tags UNION SELECT picture FROM file_keywords"
@@ -65,7 +65,7 @@ def write_sidecars(store: Store, pictures: list[int] | None, progress: Progress)
 def copy_pictures(
     store: Store, pictures: list[int], folder: Path, with_keywords: bool, progress: Progress
 ) -> FileReport:
-    from urqe_gallery.exchange.xmp import copy_with_keywords
+    from urqe_gallery.exchange.xmp.files import copy_with_keywords
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -87,7 +87,7 @@ def copy_pictures(
 
 
 def export_csv(store: Store, file: Path) -> int:
-    from urqe_gallery.exchange.keyword_csv import write_keywords
+    from urqe_gallery.exchange.csv.sheet import write_keywords
 
     keywords: dict[bytes, list[Levels]] = defaultdict(list)
     for path, name in store.database.rows(
@@ -100,7 +100,7 @@ def export_csv(store: Store, file: Path) -> int:
 
 
 def import_csv(store: Store, file: Path, encoding: str | None) -> CsvReport:
-    from urqe_gallery.exchange.keyword_csv import read_keywords
+    from urqe_gallery.exchange.csv.sheet import read_keywords
 
     rows = read_keywords(file, encoding)
     matcher = _Matcher(store, file.parent)

@@ -5,7 +5,7 @@ from typing import Self
 
 from PySide6.QtWidgets import QWidget
 
-from urqe_gallery.gallery import Gallery
+from urqe_gallery.api import Gallery
 from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.state.live_search import LiveSearch
 from urqe_gallery.gui.state.overview import Overview

@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, Qt
 from PySide6.QtWidgets import QMainWindow
 
-from urqe_gallery.gallery import Gallery
+from urqe_gallery.api import Gallery
 from urqe_gallery.gui.commands import folders, pictures
 from urqe_gallery.gui.commands.menus import Menus
 from urqe_gallery.gui.context import Context

@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from urqe_gallery.errors import NotFoundError
-from urqe_gallery.library.database import EACH, Connection, listed
 from urqe_gallery.library.history import LIKED, keywords_in
-from urqe_gallery.library.paths import to_path
-from urqe_gallery.library.query import Example, Query
-from urqe_gallery.library.spelling import key_of, leaf_of
-from urqe_gallery.library.store import Store
-from urqe_gallery.library.undo import Change, recording
+from urqe_gallery.library.storage.database import EACH, Connection, listed
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.library.storage.undo import Change, recording
 from urqe_gallery.library.words import intern_keyword, intern_phrase
+from urqe_gallery.paths import to_path
+from urqe_gallery.query import Example, Query
+from urqe_gallery.spelling import key_of, leaf_of
 
 
 class Draft:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from urqe_gallery import limits
 from urqe_gallery.errors import LimitError, NotFoundError
-from urqe_gallery.library.database import Connection
-from urqe_gallery.library.paths import to_path
-from urqe_gallery.library.spelling import tidy
-from urqe_gallery.library.store import Store
-from urqe_gallery.library.undo import Change
+from urqe_gallery.library.storage.database import Connection
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.library.words import prune_words, text_keys
+from urqe_gallery.paths import to_path
+from urqe_gallery.spelling import tidy
 from urqe_gallery.wording import counted
 
 LIKED = 0.5

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from urqe_gallery.errors import InvalidInputError, NotFoundError
-from urqe_gallery.library.database import EACH, Connection, listed
-from urqe_gallery.library.paths import AnyPath
 from urqe_gallery.library.pictures import Pictures
-from urqe_gallery.library.spelling import LEVEL, as_texts, key_of, keyword_name, leaf_of, lineage
-from urqe_gallery.library.store import Store
-from urqe_gallery.library.undo import Change
+from urqe_gallery.library.storage.database import EACH, Connection, listed
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.library.words import IS_NAMED, IS_USED, family, intern_keyword
+from urqe_gallery.paths import AnyPath
 from urqe_gallery.progress import Progress, silent
+from urqe_gallery.spelling import LEVEL, as_texts, key_of, keyword_name, leaf_of, lineage
 
 # Pictures between two calls of the progress callback.
 _BATCH = 2_000

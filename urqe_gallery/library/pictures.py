@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 
 from urqe_gallery.errors import NotFoundError
-from urqe_gallery.library.database import EACH, listed
-from urqe_gallery.library.paths import AnyPath, absolute, as_list, printable, resolved, to_path
-from urqe_gallery.library.store import Store
+from urqe_gallery.library.storage.database import EACH, listed
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.paths import AnyPath, absolute, as_list, printable, resolved, to_path
 
 
 @dataclass(frozen=True)

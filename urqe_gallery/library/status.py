@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from urqe_gallery.content import semantic
-from urqe_gallery.library.folders import Folder, Folders, Problems
-from urqe_gallery.library.store import Store
-from urqe_gallery.library.understand import PENDING
+from urqe_gallery.library.indexing.folders import Folder, Folders, Problems
+from urqe_gallery.library.indexing.passes import PENDING
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.models import siglip
 
 
 @dataclass(frozen=True)
@@ -45,5 +45,5 @@ def status_of(store: Store) -> Status:
         folders=folders.all(),
         skipped=skipped,
         flawed=flawed,
-        model=semantic.model_folder() if semantic.is_installed() else None,
+        model=siglip.model_folder() if siglip.is_installed() else None,
     )

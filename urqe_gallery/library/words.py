@@ -1,7 +1,7 @@
 """The table of keywords and phrases, which tags and searches point into."""
 
-from urqe_gallery.library.database import Connection
-from urqe_gallery.library.spelling import LEVEL, key_of, leaf_of, lineage, tokens
+from urqe_gallery.library.storage.database import Connection
+from urqe_gallery.spelling import LEVEL, key_of, leaf_of, lineage, tokens
 
 _AFTER_LEVEL = chr(ord(LEVEL) + 1)
 

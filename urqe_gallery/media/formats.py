@@ -8,7 +8,7 @@ from pathlib import Path
 # than the picture. It also lets any JPEG of five megapixels or more be decoded at 1/8 scale.
 THUMBNAIL_EDGE = 320
 # From a picture of this size the semantic model makes the vector that it would from the original.
-MEANING_EDGE = 640
+EMBEDDING_EDGE = 640
 
 RAW_SUFFIXES = frozenset(
     {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".iiq", ".kdc"}

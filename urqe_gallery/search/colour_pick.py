@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from urqe_gallery.content.look import palette_of
 from urqe_gallery.search.arrays import Floats
-from urqe_gallery.search.catalogue import Catalogue
+from urqe_gallery.search.index.catalogue import Catalogue
+from urqe_gallery.signals.look import palette_of
 
 Colour = tuple[int, int, int]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from PIL import Image
 
 from urqe_gallery.errors import InvalidInputError, UnreadablePictureError
-from urqe_gallery.library.paths import printable
 from urqe_gallery.media.formats import THUMBNAIL_EDGE
+from urqe_gallery.paths import printable
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the upright picture's width and height."""

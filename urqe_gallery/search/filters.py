@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from urqe_gallery.errors import InvalidInputError
-from urqe_gallery.library.paths import UNDER, bounds, resolved
+from urqe_gallery.paths import UNDER, bounds, resolved
 from urqe_gallery.search.arrays import Mask
-from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.index.index import Memory
 
 Orientation = Literal["landscape", "portrait", "square"]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from urqe_gallery.errors import InvalidInputError
-from urqe_gallery.search.calibration import LIKELY
+from urqe_gallery.search.ranking.calibration import LIKELY
 
 
 @dataclass(frozen=True)

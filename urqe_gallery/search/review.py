@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.drafts import Draft
 from urqe_gallery.library.keywords import Keywords
-from urqe_gallery.library.paths import AnyPath, as_list
-from urqe_gallery.library.spelling import keyword_name
-from urqe_gallery.library.undo import Change
-from urqe_gallery.search.memory import Memory
+from urqe_gallery.library.storage.database import EACH, listed
+from urqe_gallery.library.storage.undo import Change
+from urqe_gallery.paths import AnyPath, as_list
+from urqe_gallery.search.index.index import Memory
 from urqe_gallery.search.results import Page
 from urqe_gallery.search.session import Search
 from urqe_gallery.search.verdicts import keywords_meant
 from urqe_gallery.search.wishes import Wishes
+from urqe_gallery.spelling import keyword_name
 
 # Of a bulk answer, so many pictures count as marks. All of them count through the keyword.
 _MARKED_PER_ANSWER = 30

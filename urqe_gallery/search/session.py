@@ -12,19 +12,19 @@ from urqe_gallery import limits
 from urqe_gallery.errors import InvalidInputError, LimitError, NotFoundError
 from urqe_gallery.library.drafts import Draft
 from urqe_gallery.library.fingerprint import fingerprint_of
-from urqe_gallery.library.paths import AnyPath, absolute, as_list, printable
-from urqe_gallery.library.query import Example
-from urqe_gallery.library.spelling import key_of, keyword_name, text_key, tidy
-from urqe_gallery.library.undo import Change
+from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.media.formats import THUMBNAIL_EDGE
+from urqe_gallery.paths import AnyPath, absolute, as_list, printable
+from urqe_gallery.query import Example
 from urqe_gallery.search import examples
-from urqe_gallery.search.answers import Answers
-from urqe_gallery.search.arrange import DEFAULT_VARIETY
 from urqe_gallery.search.colour_pick import Colour
 from urqe_gallery.search.filters import Filters
-from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.index.index import Memory
+from urqe_gallery.search.pipeline import Answers
+from urqe_gallery.search.ranking.diversify import DEFAULT_VARIETY
 from urqe_gallery.search.results import Match, Page, Reason, Suggestion, checked_count
 from urqe_gallery.search.wishes import Wishes
+from urqe_gallery.spelling import key_of, keyword_name, text_key, tidy
 
 # Reduced only so far that a small part of the picture still has detail.
 _PART_SOURCE_EDGE = 2048

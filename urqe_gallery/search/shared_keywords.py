@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from urqe_gallery.search.arrays import Ids
-from urqe_gallery.search.memory import Memory
-from urqe_gallery.search.network import Links
+from urqe_gallery.search.index.coselection import Links
+from urqe_gallery.search.index.index import Memory
 
 # A keyword that just two pictures of a large library share links them about as one search would.
 _RAREST_LINK = 0.5

@@ -4,12 +4,12 @@ from collections import Counter
 
 import numpy as np
 
-from urqe_gallery.library.database import EACH, listed
-from urqe_gallery.library.spelling import tokens
+from urqe_gallery.library.storage.database import EACH, listed
 from urqe_gallery.library.words import words_holding
-from urqe_gallery.search import calibration
 from urqe_gallery.search.arrays import Floats, best, sigmoid
-from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.index.index import Memory
+from urqe_gallery.search.ranking import calibration
+from urqe_gallery.spelling import tokens
 
 # The best matches of a phrase are scored again on their full vectors.
 _RESCORED = 2_000

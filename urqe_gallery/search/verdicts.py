@@ -4,12 +4,12 @@ from typing import Literal
 
 import numpy as np
 
-from urqe_gallery.library.database import EACH, listed
 from urqe_gallery.library.history import LIKED
-from urqe_gallery.library.spelling import tidy
+from urqe_gallery.library.storage.database import EACH, listed
 from urqe_gallery.library.words import keywords_named
 from urqe_gallery.search.arrays import Ids
-from urqe_gallery.search.memory import Memory
+from urqe_gallery.search.index.index import Memory
+from urqe_gallery.spelling import tidy
 
 
 def keywords_meant(memory: Memory, text: str) -> list[int]:

@@ -6,14 +6,14 @@ from typing import cast
 import numpy as np
 from scipy import sparse
 
-from urqe_gallery.urqe import iteration
-from urqe_gallery.urqe.arrays import Floats, Integers
-from urqe_gallery.urqe.bounds import Solver, solve_bounded
-from urqe_gallery.urqe.factor import Factor
-from urqe_gallery.urqe.ipm import Ipm
-from urqe_gallery.urqe.moments import Moments
-from urqe_gallery.urqe.rln import DenseNetwork, SparseNetwork
-from urqe_gallery.urqe.table import Sparse, Table
+from urqe_gallery.urqe.fitted.ipm import Ipm
+from urqe_gallery.urqe.fitted.moments import Moments
+from urqe_gallery.urqe.fitted.rln import DenseNetwork, SparseNetwork
+from urqe_gallery.urqe.fitted.table import Sparse, Table
+from urqe_gallery.urqe.growing.factor import Factor
+from urqe_gallery.urqe.growing.lists import Floats, Integers
+from urqe_gallery.urqe.reference import iteration
+from urqe_gallery.urqe.reference.bounds import Solver, solve_bounded
 
 ITERATIONS = {"pull": iteration.pull, "push": iteration.push}
 METHODS = ("rln", "ipm", *ITERATIONS)

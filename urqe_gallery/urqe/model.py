@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from urqe_gallery.urqe import snapshot
-from urqe_gallery.urqe.arrays import Floats, Integers
 from urqe_gallery.urqe.evidence import Evidence, checked_variables, known_functions
-from urqe_gallery.urqe.factor import Factor
 from urqe_gallery.urqe.features import Feature
+from urqe_gallery.urqe.growing import snapshot
+from urqe_gallery.urqe.growing.factor import Factor
+from urqe_gallery.urqe.growing.lists import Floats, Integers
 from urqe_gallery.urqe.serendipity import serendipity
 
 if TYPE_CHECKING:
+    from urqe_gallery.urqe.fitted.table import Sparse, Table
     from urqe_gallery.urqe.inference import Inference
-    from urqe_gallery.urqe.table import Sparse, Table
 
 # Up to this many feature functions, inverting the dense matrix takes under a second.
 EXACT_SIZE = 2000
@@ -67,9 +67,9 @@ class Model:
         weights over exact ones; left alone, a large table of plain 0/1 records gets them.
         `repeats` says how many times each record occurred.
         """
+        from urqe_gallery.urqe.fitted.moments import Moments
+        from urqe_gallery.urqe.fitted.table import Table
         from urqe_gallery.urqe.inference import Inference
-        from urqe_gallery.urqe.moments import Moments
-        from urqe_gallery.urqe.table import Table
 
         features = tuple(features)
         table = Table.from_rows(rows, repeats, features)
@@ -96,9 +96,9 @@ class Model:
         Both drags are in units of the rate δ, so `tau` is the confidence r (3.70). `psi` drives
         redundant weights to zero. Missing values are estimated by the network as it learns.
         """
-        from urqe_gallery.urqe import drag
+        from urqe_gallery.urqe.fitted.table import Table
         from urqe_gallery.urqe.inference import Inference
-        from urqe_gallery.urqe.table import Table
+        from urqe_gallery.urqe.reference import drag
 
         features = tuple(features)
         table = Table.from_rows(rows, repeats, features)

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from urqe_gallery.urqe.arrays import Integers
+from urqe_gallery.urqe.fitted.rln import SparseNetwork
+from urqe_gallery.urqe.growing.lists import Integers
 from urqe_gallery.urqe.inference import Inference
-from urqe_gallery.urqe.rln import SparseNetwork
 
 
 def similar_pairs(

@@ -5,9 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from urqe_gallery.exchange.keyword_transfer import CsvReport, FileReport
-from urqe_gallery.exchange.model_export import ExportContents
-from urqe_gallery.exchange.model_import import ImportReport
+from urqe_gallery.api import CsvReport, ExportContents, FileReport, ImportReport
 from urqe_gallery.gui.commands.folders import show_problems
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_file, choose_new_file

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit
 
+from urqe_gallery.api import LOOKING, IndexReport, Loss, Problems
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet, confirm, report
@@ -11,9 +12,7 @@ from urqe_gallery.gui.look.wording import name_of
 from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.state.messages import Offers
 from urqe_gallery.gui.widgets.basics import styled
-from urqe_gallery.library.folders import Loss, Problems
-from urqe_gallery.library.paths import printable
-from urqe_gallery.library.scan import LOOKING, IndexReport
+from urqe_gallery.paths import printable
 from urqe_gallery.wording import counted
 
 

@@ -1,9 +1,9 @@
 """Naming and forgetting what was learned."""
 
+from urqe_gallery.api import PastImport, PastSearch
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.sheet import Sheet, ask_text, table
 from urqe_gallery.gui.widgets.basics import check_box
-from urqe_gallery.library.history import PastImport, PastSearch
 
 
 def ask_name(context: Context, past: PastSearch) -> None:

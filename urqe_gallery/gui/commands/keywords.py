@@ -9,7 +9,7 @@ from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.sheet import Sheet, ask_text
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.widgets.basics import styled
-from urqe_gallery.library.spelling import LEVEL, key_of
+from urqe_gallery.spelling import LEVEL, key_of
 from urqe_gallery.wording import counted
 
 _CHOICE_CHARACTERS = 30

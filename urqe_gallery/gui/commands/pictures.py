@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from urqe_gallery.exchange.keyword_transfer import FileReport
+from urqe_gallery.api import FileReport
 from urqe_gallery.gui.commands import folders
 from urqe_gallery.gui.commands.exchange import tell_files
 from urqe_gallery.gui.context import Context
@@ -22,7 +22,7 @@ from urqe_gallery.gui.widgets.basics import button, check_box, row, styled
 from urqe_gallery.gui.widgets.keyword_editor import KeywordEditor
 from urqe_gallery.gui.widgets.reasons import Reasons
 from urqe_gallery.gui.work.images import to_pillow
-from urqe_gallery.library.paths import absolute, printable
+from urqe_gallery.paths import absolute, printable
 from urqe_gallery.wording import counted
 
 _REMEMBERED_PROGRAMS = 5

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
-from urqe_gallery.exchange.model_export import ExportContents
+from urqe_gallery.api import ExportContents
 from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.widgets.basics import styled
 from urqe_gallery.wording import counted

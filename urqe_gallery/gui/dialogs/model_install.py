@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from urqe_gallery.content import semantic
+from urqe_gallery.api import siglip
 from urqe_gallery.errors import CancelledError, GalleryError
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_folder
@@ -14,7 +14,7 @@ from urqe_gallery.gui.work.job import Job
 
 
 def offer_model(context: Context) -> None:
-    if semantic.is_installed():
+    if siglip.is_installed():
         _offer_removal(context)
     elif not context.space.lanes.download.is_idle:
         context.space.say("The model is being installed. Its progress is below.")
@@ -31,8 +31,8 @@ class InstallSheet(Sheet):
             "Search by meaning",
             "With a semantic model you can search for “dog on a beach at dusk”, in any language, "
             "and likes find the same subject, not only the same colours.\n\n"
-            f"It is a download of {size_in_bytes(semantic.DOWNLOAD_BYTES)} from huggingface.co, "
-            f"and takes {size_in_bytes(semantic.INSTALLED_BYTES)} once installed. It runs on this "
+            f"It is a download of {size_in_bytes(siglip.DOWNLOAD_BYTES)} from huggingface.co, "
+            f"and takes {size_in_bytes(siglip.INSTALLED_BYTES)} once installed. It runs on this "
             "computer: your pictures and searches never leave it.",
         )
         self._context = context
@@ -42,7 +42,7 @@ class InstallSheet(Sheet):
         self.problem.setVisible(bool(problem))
         self.body.addWidget(self.problem)
         self.body.addWidget(self._bar)
-        download = "Try again" if problem else f"Download {size_in_bytes(semantic.DOWNLOAD_BYTES)}"
+        download = "Try again" if problem else f"Download {size_in_bytes(siglip.DOWNLOAD_BYTES)}"
         self._starters = [
             self.add_action(download, self._install, closes=False),
             self.add_action("Install from a folder…", self._choose_source, "", closes=False),
@@ -74,7 +74,7 @@ class InstallSheet(Sheet):
         self._job = space.jobs.start(
             "Installing the model",
             space.lanes.download,
-            lambda progress: semantic.install(source, progress),
+            lambda progress: siglip.install(source, progress),
             installed,
             failed,
         )
@@ -92,12 +92,12 @@ class InstallSheet(Sheet):
 
 def _offer_removal(context: Context) -> None:
     def remove() -> None:
-        context.indexer.scan("Removing the model", lambda _: semantic.remove())
+        context.indexer.scan("Removing the model", lambda _: siglip.remove())
 
     confirm(
         context.window,
         "Search by meaning is installed",
-        f"Removing the model frees {size_in_bytes(semantic.INSTALLED_BYTES)}. Typed phrases then "
+        f"Removing the model frees {size_in_bytes(siglip.INSTALLED_BYTES)}. Typed phrases then "
         "match only keywords, names and past searches, in all your libraries.",
         "Remove the model",
         remove,

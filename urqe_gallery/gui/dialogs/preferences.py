@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.widgets.basics import check_box, label, row, styled
-from urqe_gallery.library.paths import printable
+from urqe_gallery.paths import printable
 
 _APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _SWITCHES = {

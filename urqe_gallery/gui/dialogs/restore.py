@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox
 
+from urqe_gallery.api import Gallery
 from urqe_gallery.errors import GalleryError
-from urqe_gallery.gallery import Gallery
 from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.widgets.basics import label, styled
 

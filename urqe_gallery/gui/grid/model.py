@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
+from urqe_gallery.api import Match
 from urqe_gallery.gui.look.wording import mark_state, name_of
-from urqe_gallery.search.results import Match
 from urqe_gallery.wording import counted
 
 Index = QModelIndex | QPersistentModelIndex

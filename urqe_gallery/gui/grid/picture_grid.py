@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QToolTip
 
+from urqe_gallery.api import Match
 from urqe_gallery.gui.grid import painting
 from urqe_gallery.gui.grid.fade import Fade
 from urqe_gallery.gui.grid.painting import Control, GridStyle, TileState
@@ -24,7 +25,6 @@ from urqe_gallery.gui.state.intent import DISLIKE, LIKE
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.system.desktop import as_mime
 from urqe_gallery.gui.widgets.basics import ENTER_KEYS
-from urqe_gallery.search.results import Match
 
 LESS_LIKELY = "Less likely from here"
 _DRAGGED_WIDTH = 96

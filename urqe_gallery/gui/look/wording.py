@@ -5,8 +5,8 @@ from pathlib import Path
 
 from urqe_gallery.gui.state.intent import DISLIKE, LIKE
 from urqe_gallery.gui.work.job import Job
-from urqe_gallery.library.paths import printable
-from urqe_gallery.library.spelling import LEVEL
+from urqe_gallery.paths import printable
+from urqe_gallery.spelling import LEVEL
 from urqe_gallery.wording import counted
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
+from urqe_gallery.api import Neighbourhood, Node
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.colours import colour
@@ -18,7 +19,6 @@ from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.empty_state import EmptyState
 from urqe_gallery.gui.widgets.focus import tab_after
 from urqe_gallery.gui.widgets.picture_button import PictureButton
-from urqe_gallery.search.connections import Neighbourhood, Node
 
 # The sides of a picture in the ring and in the centre, as shares of the drawing's shorter side.
 _RING_SHARE = 0.15

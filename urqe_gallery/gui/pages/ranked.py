@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QFrame, QStackedLayout, QWidget
 
+from urqe_gallery.api import Page
 from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.state.driver import Answer
@@ -13,7 +14,6 @@ from urqe_gallery.gui.state.feed import Feed, Pace
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.widgets.basics import column
 from urqe_gallery.gui.widgets.empty_state import EmptyState
-from urqe_gallery.search.results import Page
 
 
 class RankedPage(QFrame):

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
+from urqe_gallery.api import Filters, Page
 from urqe_gallery.gui.commands import folders
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.grid.painting import GridStyle
@@ -14,8 +15,6 @@ from urqe_gallery.gui.state.driver import Answer
 from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.state.messages import Offers
 from urqe_gallery.gui.widgets.basics import ElidedLabel, column, framed, label, row
-from urqe_gallery.search.filters import Filters
-from urqe_gallery.search.results import Page
 
 _STYLE = GridStyle("results", ("like", "dislike", "why", "stack"))
 _QUESTION_STYLE = GridStyle("questions", ("like", "dislike"), margin=8)

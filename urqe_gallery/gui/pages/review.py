@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
+from urqe_gallery.api import Change, Page, Review
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import LESS_LIKELY
@@ -18,9 +19,6 @@ from urqe_gallery.gui.state.intent import DISLIKE, LIKE
 from urqe_gallery.gui.state.undo import Step
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, framed, row
-from urqe_gallery.library.undo import Change
-from urqe_gallery.search.results import Page
-from urqe_gallery.search.review import Review
 from urqe_gallery.wording import counted
 
 _STYLE = GridStyle(

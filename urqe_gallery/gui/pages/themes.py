@@ -6,12 +6,12 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedLayout
 
+from urqe_gallery.api import Theme
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.widgets.basics import column, label, scrolling
 from urqe_gallery.gui.widgets.empty_state import EmptyState
 from urqe_gallery.gui.widgets.flow import Flow
 from urqe_gallery.gui.widgets.picture_button import PictureButton
-from urqe_gallery.search.themes import Theme
 
 _CARD_WIDTH = 250
 _CARD_ASPECT = 1.6

@@ -8,6 +8,7 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QColorDialog, QComboBox, QDateEdit
 
+from urqe_gallery.api import Filters
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet
@@ -15,7 +16,6 @@ from urqe_gallery.gui.look.glyphs import ICON_SIDE, icon
 from urqe_gallery.gui.look.wording import name_of
 from urqe_gallery.gui.widgets.basics import button, check_box, label, row, styled
 from urqe_gallery.gui.widgets.flow import Flow
-from urqe_gallery.search.filters import Filters
 
 _SHAPES = {None: "Any shape", "landscape": "Landscape", "portrait": "Portrait", "square": "Square"}
 _RATINGS = ["Any rating", *("★" * stars + " or more" for stars in range(1, 5)), "★" * 5]

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
+from urqe_gallery.api import PastSearch
 from urqe_gallery.gui.commands import folders, history, keywords
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.wording import keyword_title, learned_from, name_of
 from urqe_gallery.gui.state.messages import Message, Offers
 from urqe_gallery.gui.widgets.message_bars import MessageBar
 from urqe_gallery.gui.work.lane import ignore
-from urqe_gallery.library.history import PastSearch
 
 HINT = "Like a picture or two that are close to what you want, and the rest rearrange to match."
 _SAMPLES = "These are sample pictures to practise on. They leave when you add your own."

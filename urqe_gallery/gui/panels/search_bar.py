@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from urqe_gallery.api import Suggestion, Theme
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.panels.filter_bar import FilterBar
@@ -16,8 +17,6 @@ from urqe_gallery.gui.widgets.basics import button, column, label, row, slider, 
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.flow import Flow
 from urqe_gallery.gui.widgets.picture_button import PictureButton
-from urqe_gallery.search.results import Suggestion
-from urqe_gallery.search.themes import Theme
 
 QUESTIONS = 6
 _PERCENT = 100

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
+from urqe_gallery.api import Completion
 from urqe_gallery.gui.commands import pictures
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.wording import keyword_title, literal
@@ -13,8 +14,7 @@ from urqe_gallery.gui.widgets.basics import button, glyph_label, label, refill, 
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.completing_edit import CompletingEdit
 from urqe_gallery.gui.widgets.focus import tab_after
-from urqe_gallery.library.spelling import tidy
-from urqe_gallery.search.completion import Completion
+from urqe_gallery.spelling import tidy
 
 # Chips that would leave less room than this for typing go into a menu.
 _TYPING_ROOM = 230

@@ -8,16 +8,15 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
+from urqe_gallery.api import Folder, PastSearch
 from urqe_gallery.gui.commands import folders, history, keywords, pictures
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.glyphs import icon
 from urqe_gallery.gui.look.wording import keyword_title, name_of
 from urqe_gallery.gui.panels.side_list import Row, SideList
 from urqe_gallery.gui.widgets.basics import Button, button, column, framed, label, row, styled
-from urqe_gallery.library.folders import Folder
-from urqe_gallery.library.history import PastSearch
-from urqe_gallery.library.paths import printable
-from urqe_gallery.library.spelling import LEVEL, key_of, leaf_of
+from urqe_gallery.paths import printable
+from urqe_gallery.spelling import LEVEL, key_of, leaf_of
 from urqe_gallery.wording import counted
 
 _PLACES = {"Pictures": "picture", "Themes": "themes", "What it has learned": "network"}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame
 
+from urqe_gallery.api import Match
 from urqe_gallery.gui.commands import pictures
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.widgets.basics import button, check_box, column, label, row
-from urqe_gallery.search.results import Match
 
 _STYLE = GridStyle("tray", ("remove",), gap=6, margin=4)
 _TILE_WIDTH = 64

@@ -5,12 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from urqe_gallery.api import Colour, Filters, Match, Page, Search, Suggestion, from_bytes
 from urqe_gallery.gui.state.intent import Intent
-from urqe_gallery.search.colour_pick import Colour
-from urqe_gallery.search.examples import from_bytes
-from urqe_gallery.search.filters import Filters
-from urqe_gallery.search.results import Match, Page, Suggestion
-from urqe_gallery.search.session import Search
 
 _SUGGESTED_KEYWORDS = 8
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from urqe_gallery.library.query import phrase_of
-from urqe_gallery.library.spelling import key_of, tokens
+from urqe_gallery.query import phrase_of
+from urqe_gallery.spelling import key_of, tokens
 
 LIKE = 1.0
 # Just enough to count among the liked pictures of a remembered search.

@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from urqe_gallery.api import Change, Reason, Search, Theme
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.look.wording import learned_from, mark_name
 from urqe_gallery.gui.state.driver import Answer, Driver, Options
@@ -15,11 +16,7 @@ from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.state.intent import Intent
 from urqe_gallery.gui.state.undo import Step
 from urqe_gallery.gui.state.workspace import Workspace
-from urqe_gallery.library.spelling import tidy
-from urqe_gallery.library.undo import Change
-from urqe_gallery.search.results import Reason
-from urqe_gallery.search.session import Search
-from urqe_gallery.search.themes import Theme
+from urqe_gallery.spelling import tidy
 
 
 class LiveSearch(QObject):

@@ -4,12 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from urqe_gallery.api import Keyword, PastSearch, Status, Theme
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.work.lane import Lane
-from urqe_gallery.library.history import PastSearch
-from urqe_gallery.library.keywords import Keyword
-from urqe_gallery.library.status import Status
-from urqe_gallery.search.themes import Theme
 
 # Older searches still teach, but nobody scrolls a sidebar further than this.
 _LISTED_SEARCHES = 500

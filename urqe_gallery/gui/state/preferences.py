@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
+from urqe_gallery.api import DEFAULT_VARIETY
 from urqe_gallery.errors import StorageError
 from urqe_gallery.files import atomic_write
-from urqe_gallery.search.arrange import DEFAULT_VARIETY
 
 FILE_NAME = "window.ini"
 SMALLEST_TILE = 100

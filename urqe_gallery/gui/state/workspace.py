@@ -4,15 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from urqe_gallery.api import Change, Gallery
 from urqe_gallery.errors import CancelledError, DamagedLibraryError, GalleryError
-from urqe_gallery.gallery import Gallery
 from urqe_gallery.gui.state.messages import Message, Offers
 from urqe_gallery.gui.state.preferences import Preferences
 from urqe_gallery.gui.state.undo import Step, UndoHistory
 from urqe_gallery.gui.work.jobs import Jobs
 from urqe_gallery.gui.work.lane import Lanes
 from urqe_gallery.gui.work.thumbnails import Thumbnails
-from urqe_gallery.library.undo import Change
 from urqe_gallery.progress import Progress
 
 

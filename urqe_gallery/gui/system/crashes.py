@@ -12,7 +12,7 @@ from types import TracebackType
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from urqe_gallery.gui.dialogs.sheet import Sheet
-from urqe_gallery.library.paths import printable
+from urqe_gallery.paths import printable
 
 LOG_NAME = "errors.log"
 # An error that repeats with every repaint must not fill the disk.

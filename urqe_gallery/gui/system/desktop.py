@@ -15,7 +15,7 @@ from PySide6.QtGui import QDesktopServices
 from urqe_gallery.bundled import RESOURCES
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.files import atomic_write
-from urqe_gallery.library.paths import printable
+from urqe_gallery.paths import printable
 
 APP_ID = "urqe-gallery"
 APP_NAME = "URQE Gallery"

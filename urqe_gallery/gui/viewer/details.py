@@ -5,13 +5,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from urqe_gallery.api import Details
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.wording import name_of, size_in_bytes, tip
 from urqe_gallery.gui.widgets.basics import ElidedLabel, column, framed, label, refill, scrolling
 from urqe_gallery.gui.widgets.keyword_editor import KeywordEditor
 from urqe_gallery.gui.widgets.reasons import Reasons
-from urqe_gallery.library.paths import printable
-from urqe_gallery.library.pictures import Details
+from urqe_gallery.paths import printable
 
 _WIDTH = 290
 _LISTED_COPIES = 3

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtWidgets import QFrame
 
+from urqe_gallery.api import Box, Details
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
@@ -30,8 +31,6 @@ from urqe_gallery.gui.widgets.basics import (
 from urqe_gallery.gui.widgets.message_bars import MessageBar
 from urqe_gallery.gui.work.images import to_qt
 from urqe_gallery.gui.work.lane import ignore
-from urqe_gallery.library.pictures import Details
-from urqe_gallery.search.examples import Box
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_PageUp: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: 1}
 _PART_ADVICE = "Drag a rectangle around what matters, or move it with the arrows, + and −."

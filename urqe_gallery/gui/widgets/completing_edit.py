@@ -7,12 +7,12 @@ from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QLineEdit, QListView
 
 from urqe_gallery import limits
+from urqe_gallery.api import Completion
 from urqe_gallery.gui.look.glyphs import ICON_SIDE, icon
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.widgets.basics import ENTER_KEYS, styled
 from urqe_gallery.gui.work.lane import ignore
-from urqe_gallery.search.completion import Completion
 
 _GLYPHS = {"keyword": "tag", "phrase": "clock", "next word": "search"}
 

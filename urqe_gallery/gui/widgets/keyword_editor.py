@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from urqe_gallery.api import Completion, Suggestion
 from urqe_gallery.gui.commands import tagging
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.state.workspace import Workspace
@@ -16,8 +17,6 @@ from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.completing_edit import CompletingEdit
 from urqe_gallery.gui.widgets.flow import Flow
 from urqe_gallery.gui.work.lane import ignore
-from urqe_gallery.search.completion import Completion
-from urqe_gallery.search.results import Suggestion
 
 # Of a large selection, so many pictures stand for the rest.
 _SAMPLED_PICTURES = 500

@@ -5,11 +5,11 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QWidget
 
+from urqe_gallery.api import Reason
 from urqe_gallery.gui.state.live_search import LiveSearch
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.widgets.basics import column, framed, glyph_label, label, refill, row
 from urqe_gallery.gui.widgets.picture_button import PictureButton
-from urqe_gallery.search.results import Reason
 
 _GLYPHS = {"keyword": "tag", "meaning": "meaning", "remembered": "clock", "colour": "colour"}
 _PICTURE_SIZE = QSize(36, 30)

@@ -7,12 +7,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from urqe_gallery.content.semantic import is_installed
+from urqe_gallery.api import LOOKING, READING, UNDERSTANDING, siglip
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.work.job import Job
-from urqe_gallery.library.scan import LOOKING, READING
-from urqe_gallery.library.understand import UNDERSTANDING
 from urqe_gallery.progress import Progress
 
 T = TypeVar("T")
@@ -101,7 +99,7 @@ class Indexer(QObject):
         """Begin the pass for meaning, if the model is here and no scan is waiting."""
         meaning = self._meaning
         is_under_way = meaning and not meaning.has_ended and not meaning.is_cancelled
-        if self.is_scanning or is_under_way or not is_installed():
+        if self.is_scanning or is_under_way or not siglip.is_installed():
             return
 
         def ended(_: None) -> None:

@@ -8,11 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 
+from urqe_gallery.api import THUMBNAIL_EDGE, Gallery
 from urqe_gallery.errors import GalleryError
-from urqe_gallery.gallery import Gallery
 from urqe_gallery.gui.work.images import Shape, cut, to_qt
 from urqe_gallery.gui.work.lane import Lanes, ignore
-from urqe_gallery.media.formats import THUMBNAIL_EDGE
 
 # Decoding again takes a millisecond, so the cache need hold little more than is in view.
 _CACHED_SCREENS = 2

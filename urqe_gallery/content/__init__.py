@@ -1,1 +1,0 @@
-"""A picture or a phrase in, a vector out."""

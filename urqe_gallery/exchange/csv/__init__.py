@@ -1,0 +1,1 @@
+"""Keywords to and from spreadsheets."""

@@ -1,0 +1,1 @@
+"""What was learned, as a model file or a graph."""

@@ -1,0 +1,120 @@
+"""Taking another library's lessons in, matched by content."""
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from urqe_gallery.exchange.model import file
+from urqe_gallery.exchange.model.file import KEYWORD, PHRASE, PICTURE, SEARCH, Lessons, Record
+from urqe_gallery.library.storage.database import EACH, Connection, listed
+from urqe_gallery.library.storage.store import REVISION, Store
+from urqe_gallery.library.storage.undo import Change
+from urqe_gallery.library.words import intern_keyword, intern_phrase
+from urqe_gallery.paths import printable
+from urqe_gallery.progress import Progress
+
+# Records between two calls of the progress callback.
+_BATCH = 1_000
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """Of the file's `pictures`, `matched` are here; lessons on the rest wait for them.
+
+    `searches` and `tags` count only what is new. `change` is None if nothing was, or in a preview.
+    """
+
+    pictures: int
+    matched: int
+    searches: int
+    tags: int
+    change: Change | None = None
+
+
+class _RollBackError(Exception):
+    """Leaves a transaction without keeping it."""
+
+
+def import_model(store: Store, path: Path, progress: Progress, *, preview: bool) -> ImportReport:
+    """All of a file or none. A preview is the import itself, rolled back."""
+    lessons = file.read(path)
+    try:
+        with store.undoable() as (connection, change):
+            importer = _Importer(connection, lessons, printable(path.name))
+            for number, record in enumerate(lessons.records):
+                if number % _BATCH == 0:
+                    progress("Importing", number, len(lessons.records))
+                importer.add(record)
+            pictures = lessons.kinds.count(PICTURE)
+            report = ImportReport(pictures, importer.matched, importer.searches, importer.tags)
+            change.count = importer.searches + importer.tags + importer.refusals
+            if preview or not change.count:
+                raise _RollBackError
+    except _RollBackError:
+        return report
+    return replace(report, change=change)
+
+
+class _Importer:
+    def __init__(self, connection: Connection, lessons: Lessons, name: str) -> None:
+        self._connection = connection
+        self._lessons = lessons
+        self.matched = self.searches = self.tags = self.refusals = 0
+        insert = "INSERT INTO imports VALUES (NULL, ?, ?) RETURNING id"
+        (self._import,) = connection.execute(insert, (name, time.time())).fetchone()
+        find = {PICTURE: self._picture, KEYWORD: intern_keyword, PHRASE: intern_phrase}
+        named = zip(lessons.kinds, lessons.names, strict=True)
+        self._ids = [find[kind](connection, name) for kind, name in named]
+
+    def add(self, record: Record) -> None:
+        kinds, ids = self._lessons.kinds, self._ids
+        pictures = {ids[v]: value for v, value in record.values.items() if kinds[v] == PICTURE}
+        words = {ids[v]: value > 0 for v, value in record.values.items() if kinds[v] != PICTURE}
+        if record.kind == SEARCH:
+            self._add_search(record, pictures, words)
+        else:
+            self._add_tags(next(iter(pictures)), words)
+
+    def _picture(self, connection: Connection, name: str) -> int:
+        """The picture with any of these fingerprints, or a hidden one to await it."""
+        fingerprints = name.split(" ")
+        known = connection.execute(
+            "SELECT id, path IS NOT NULL AS is_here FROM fingerprints JOIN pictures ON id = picture"
+            f" WHERE fingerprints.fingerprint IN {EACH} ORDER BY NOT is_here, id",
+            (listed(fingerprints),),
+        ).fetchone()
+        if known:
+            self.matched += known[1]
+            return int(known[0])
+        insert = f"INSERT INTO pictures (fingerprint, revision) VALUES (?, {REVISION}) RETURNING id"
+        (picture,) = connection.execute(insert, fingerprints[:1]).fetchone()
+        rows = [(fingerprint, picture) for fingerprint in set(fingerprints)]
+        connection.executemany("INSERT INTO fingerprints VALUES (?, ?)", rows)
+        return int(picture)
+
+    def _add_search(self, record: Record, marks: dict[int, float], words: dict[int, bool]) -> None:
+        lessons, connection = self._lessons, self._connection
+        text = "".join(lessons.names[v] for v in record.values if lessons.kinds[v] == PHRASE)
+        inserted = connection.execute(
+            "INSERT OR IGNORE INTO searches (uuid, text, finished, import) VALUES (?, ?, ?, ?)"
+            " RETURNING id",
+            (record.uuid, text, record.time or time.time(), self._import),
+        ).fetchone()
+        if inserted:
+            self.searches += 1
+            rows = [(*inserted, *mark, position) for position, mark in enumerate(marks.items())]
+            connection.executemany("INSERT INTO marks VALUES (?, ?, ?, ?)", rows)
+            rows = [(*inserted, *word) for word in words.items()]
+            connection.executemany("INSERT INTO search_words VALUES (?, ?, ?)", rows)
+
+    def _add_tags(self, picture: int, words: dict[int, bool]) -> None:
+        for word, is_tag in words.items():
+            table, opposite = ("tags", "refusals") if is_tag else ("refusals", "tags")
+            # What this library has already said of the picture stands.
+            added = self._connection.execute(
+                f"INSERT OR IGNORE INTO {table} SELECT ?1, ?2, ?3"
+                f" WHERE NOT EXISTS (SELECT 1 FROM {opposite} WHERE picture = ?1 AND word = ?2)",
+                (picture, word, self._import),
+            ).rowcount
+            self.tags += added if is_tag else 0
+            self.refusals += 0 if is_tag else added

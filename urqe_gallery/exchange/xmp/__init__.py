@@ -1,0 +1,1 @@
+"""Keywords out to other photo programs, in sidecars and in copies."""

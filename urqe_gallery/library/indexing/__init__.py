@@ -1,0 +1,1 @@
+"""Keeping the library level with its folders: walking, identifying and extracting."""

@@ -1,0 +1,171 @@
+"""Finding the picture files under a folder, without opening any."""
+
+import fnmatch
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from urqe_gallery.media.formats import PICTURE_SUFFIXES
+from urqe_gallery.paths import as_prefix
+
+_SUFFIXES = frozenset(os.fsencode(suffix[1:]) for suffix in PICTURE_SUFFIXES)
+# Bins, and the folders where other programs keep their own copies of the user's pictures.
+_CLUTTER = re.compile(
+    rb"\..*|@eaDir|@Recycle|@__thumb|#recycle|#snapshot|\$RECYCLE\.BIN|RECYCLER|__MACOSX"
+    rb"|System Volume Information|lost\+found|CaptureOne|.*\.lrdata|.*\.lrcat-data",
+    re.IGNORECASE | re.DOTALL,
+)
+# In these bundles only the folder of originals holds photographs; the rest is cache.
+_BUNDLE = re.compile(
+    rb".*\.(photoslibrary|photolibrary|migratedphotolibrary|aplibrary|cocatalog)", re.IGNORECASE
+)
+_ORIGINALS = (b"originals", b"masters")
+_ICLOUD_STUB = re.compile(rb"\.(.+\.([^.]+))\.icloud", re.DOTALL)
+# The field of `stat`, and its bits, that mark a file whose content is only in the cloud.
+_CLOUD_FIELD, _CLOUD_BITS = (
+    ("st_file_attributes", 0x441000) if sys.platform == "win32" else ("st_flags", 0x40000000)
+)
+_HAS_CLOUD_FIELD = hasattr(os.stat_result, _CLOUD_FIELD)
+
+
+@dataclass
+class Listing:
+    """`stamps` holds, for each picture file, a number that changes with it or its sidecars."""
+
+    stamps: dict[bytes, int] = field(default_factory=dict)
+    sidecars: dict[bytes, list[bytes]] = field(default_factory=dict)
+    in_cloud: set[bytes] = field(default_factory=set)
+    unreachable: dict[bytes, str] = field(default_factory=dict)
+    mounts: set[bytes] = field(default_factory=set)
+    is_bare: bool = True
+
+
+class Walker:
+    """Walks `root`, leaving out clutter, whatever `patterns` match, and the folders in `avoid`."""
+
+    def __init__(self, root: bytes, patterns: Iterable[str], avoid: Iterable[bytes]) -> None:
+        self._root = root
+        self._avoid = set(avoid)
+        self._patterns = [_compile(pattern) for pattern in patterns]
+        last_parts = "|".join(parts[-1].pattern for parts in self._patterns)
+        self._suspect = re.compile(last_parts, re.IGNORECASE)
+
+    def reaches(self, folder: bytes) -> bool:
+        """Whether the walk would enter a folder."""
+        while folder.startswith(as_prefix(self._root)) and folder != self._root:
+            if self._leaves_out(folder):
+                return False
+            folder = os.path.dirname(folder)
+        return folder == self._root
+
+    def walk(self, start: bytes, on_folder: Callable[[int], None]) -> Listing:
+        """List `start`, which is the root or lies in it. `on_folder` gets the count so far."""
+        listing = Listing()
+        visited: set[tuple[int, int]] = set()
+        pending: list[tuple[bytes, int | None]] = [(start, None)]
+        if os.path.ismount(start):
+            listing.mounts.add(start)
+        while pending:
+            folder, parent_device = pending.pop()
+            on_folder(len(listing.stamps))
+            try:
+                status = os.stat(folder)
+                identity = (status.st_dev, status.st_ino)
+                if status.st_ino and identity in visited:
+                    continue
+                visited.add(identity)
+                if parent_device not in (None, status.st_dev):
+                    listing.mounts.add(folder)
+                subfolders = self._list(folder, listing)
+            except OSError as error:
+                listing.unreachable[folder] = error.strerror or "Cannot be read"
+                continue
+            pending.extend((each, status.st_dev) for each in sorted(subfolders, reverse=True))
+        return listing
+
+    def _list(self, folder: bytes, listing: Listing) -> list[bytes]:
+        subfolders: list[bytes] = []
+        pictures: list[bytes] = []
+        sidecars: dict[bytes, tuple[bytes, int]] = {}
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                name = entry.name
+                if name[0] == ord("."):
+                    stub = _ICLOUD_STUB.fullmatch(name)
+                    if stub and stub[2].lower() in _SUFFIXES:
+                        listing.in_cloud.add(os.path.join(folder, stub[1]))
+                        listing.is_bare = False
+                    continue
+                listing.is_bare = False
+                path = entry.path
+                suffix = name.rpartition(b".")[2].lower()
+                try:
+                    if not entry.is_file():
+                        subfolders.extend(self._as_subfolder(entry))
+                    elif suffix == b"xmp":
+                        sidecars[path.lower()[:-4]] = (path, _stamp(entry))
+                    elif suffix in _SUFFIXES and not (self._patterns and self._is_excluded(path)):
+                        if stamp := _stamp(entry):
+                            listing.stamps[path] = stamp
+                            pictures.append(path)
+                        else:
+                            listing.in_cloud.add(path)
+                except OSError as error:
+                    listing.unreachable[path] = error.strerror or "Cannot be read"
+        if sidecars:
+            _attach(sidecars, pictures, listing)
+        return subfolders
+
+    def _as_subfolder(self, entry: os.DirEntry[bytes]) -> list[bytes]:
+        if self._leaves_out(entry.path):
+            return []
+        if entry.is_symlink():
+            entry.stat()  # A link to an unplugged drive raises, and so counts as unreachable.
+            target = as_prefix(os.path.realpath(entry.path))
+            root = as_prefix(self._root)
+            leads_back = target.startswith(root) or root.startswith(target)
+            if leads_back or any(target.startswith(as_prefix(each)) for each in self._avoid):
+                return []
+        return [entry.path] if entry.is_dir() else []
+
+    def _leaves_out(self, folder: bytes) -> bool:
+        parent, name = os.path.split(folder)
+        is_cache = _BUNDLE.fullmatch(parent) and name.lower() not in _ORIGINALS
+        is_clutter = is_cache or _CLUTTER.fullmatch(name)
+        return bool(is_clutter) or folder in self._avoid or self._is_excluded(folder)
+
+    def _is_excluded(self, path: bytes) -> bool:
+        names = unicodedata.normalize("NFC", os.fsdecode(path)).split(os.sep)
+        return bool(self._suspect.match(names[-1])) and any(
+            len(parts) <= len(names) and all(map(re.Pattern.match, parts, names[-len(parts) :]))
+            for parts in self._patterns
+        )
+
+
+def _compile(pattern: str) -> list[re.Pattern[str]]:
+    """A shell pattern as an expression for each of the last names of a path."""
+    plain = pattern.replace(os.sep, "/").removeprefix("**/").removesuffix("/**").rstrip("/")
+    return [re.compile(fnmatch.translate(part), re.IGNORECASE) for part in plain.split("/")]
+
+
+def _stamp(entry: os.DirEntry[bytes]) -> int:
+    """A digest of a file's size and times; 0 for a cloud placeholder."""
+    status = entry.stat()
+    if _HAS_CLOUD_FIELD and getattr(status, _CLOUD_FIELD) & _CLOUD_BITS:
+        return 0
+    # The change time also moves when an editor puts the modification time back.
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns)) or 1
+
+
+def _attach(
+    sidecars: dict[bytes, tuple[bytes, int]], pictures: list[bytes], listing: Listing
+) -> None:
+    for path in pictures:
+        for owner in (path.lower().rpartition(b".")[0], path.lower()):
+            sidecar, stamp = sidecars.get(owner, (b"", 0))
+            if stamp:
+                listing.sidecars.setdefault(path, []).append(sidecar)
+                listing.stamps[path] = hash((listing.stamps[path], stamp))

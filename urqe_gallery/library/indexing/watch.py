@@ -1,0 +1,34 @@
+"""Hearing of changes under the library's folders.
+
+The watching is done by another process: setting it up on a large folder holds the interpreter for
+half a second, which would freeze the window.
+"""
+
+import json
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from urqe_gallery import processes
+
+_STOP_POLL_SECONDS = 0.1
+
+
+def watch(library: Path, stop: threading.Event) -> Iterator[list[Path]]:
+    """Yield the folders that need a rescan, until `stop` is set."""
+    watcher = processes.start("urqe_gallery.library.indexing.watcher", str(library))
+
+    def end_when_stopped() -> None:
+        while watcher.poll() is None and not stop.wait(_STOP_POLL_SECONDS):
+            pass
+        watcher.kill()
+
+    guard = threading.Thread(target=end_when_stopped, daemon=True)
+    guard.start()
+    try:
+        for line in watcher.stdout or ():
+            if not stop.is_set():
+                yield [Path(folder) for folder in json.loads(line)]
+    finally:
+        processes.end(watcher)
+        guard.join()

@@ -1,0 +1,1 @@
+"""The two SQLite files, their formats, undo, backups and caches."""

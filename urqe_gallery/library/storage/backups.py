@@ -1,0 +1,174 @@
+"""Rotating copies of the library's database, and putting one back."""
+
+import shutil
+import sqlite3
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from urqe_gallery.errors import DamagedLibraryError, NotFoundError, StorageError
+from urqe_gallery.library.storage import schema
+from urqe_gallery.library.storage.database import Database, is_in_use, with_journals
+from urqe_gallery.paths import AnyPath, absolute, make_private
+
+DATABASE_NAME = "library.db"
+_TIME_FORMAT = "%Y%m%dT%H%M%S%fZ"
+_AUTOMATIC = "automatic"
+# Kept: the newest few of each reason, and the last one of each recent day of use.
+_NEWEST_KEPT = 3
+_DAYS_KEPT = 7
+# A small database is copied in an instant; a large one is worth copying only now and then.
+_SMALL_BYTES = 32 * 1024**2
+_LARGE_INTERVAL = timedelta(hours=1)
+# No write takes this long, so an older partial file was left by a process that was killed.
+_ABANDONED_SECONDS = 3600
+_SET_ASIDE = "set-aside-"
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    time: datetime
+    reason: str
+
+
+class Backups:
+    """The backups of the library in `directory`. They hold everything that is not derived."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory / "backups"
+        self._database_path = directory / DATABASE_NAME
+
+    def all(self) -> list[Backup]:
+        """Newest first."""
+        found = []
+        for path in sorted(self.directory.glob("*-*.db"), reverse=True):
+            when, reason = path.stem.split("-", 1)
+            with suppress(ValueError):
+                made = datetime.strptime(when, _TIME_FORMAT).replace(tzinfo=UTC)
+                found.append(Backup(path, made, reason))
+        return found
+
+    def make(self, reason: str = _AUTOMATIC) -> Backup:
+        """Copy the database. A damaged one is refused, so it never pushes a good copy out."""
+        now = datetime.now(UTC)
+        backup = Backup(self.directory / f"{now:{_TIME_FORMAT}}-{reason}.db", now, reason)
+        with self._partial() as partial:
+            with closing(Database(self._database_path)) as source, source.connect() as connection:
+                with closing(sqlite3.connect(partial)) as copy:
+                    make_private(partial)
+                    connection.backup(copy)
+                    copy.execute("PRAGMA journal_mode = DELETE")
+                    is_sound = copy.execute("PRAGMA quick_check").fetchall() == [("ok",)]
+                if not is_sound:
+                    raise DamagedLibraryError(self.offer())
+            self.directory.mkdir(exist_ok=True)
+            partial.replace(backup.path)
+            self._rotate()
+        return backup
+
+    def make_if_due(self) -> None:
+        newest = self.all()[:1]
+        is_recent = newest and abs(datetime.now(UTC) - newest[0].time) < _LARGE_INTERVAL
+        if not is_recent or self._database_path.stat().st_size < _SMALL_BYTES:
+            self.make()
+
+    def clear(self) -> None:
+        """Delete every copy of the database: backups, unfinished ones, and those set aside."""
+        try:
+            for path in [*(backup.path for backup in self.all()), *self._partials()]:
+                path.unlink(missing_ok=True)
+            for aside in self.directory.parent.glob(f"{_SET_ASIDE}*Z"):
+                shutil.rmtree(aside)
+        except OSError as error:
+            raise StorageError(f"Could not delete a backup: {error}. Delete it by hand.") from error
+
+    def offer(self) -> str:
+        """What to tell the owner of a damaged library."""
+        backups = self.all()
+        if backups:
+            when = backups[0].time.astimezone()
+            remedy = f"restore` to set it aside and go back to the backup of {when:%Y-%m-%d %H:%M}"
+        else:
+            remedy = "restore --empty` to set it aside and start again, as there is no backup"
+        return f"{self._database_path} is damaged or missing. Run `urqe-gallery {remedy}."
+
+    def restore(self, backup: AnyPath | None = None, *, empty: bool = False) -> Path:
+        """Set the database aside, and put `backup` (or the newest sound one) in its place.
+
+        The library must not be open. Returns the folder that the old database was moved to.
+        """
+        candidates = [absolute(backup)] if backup else [each.path for each in self.all()]
+        source = None if empty else next(filter(_is_sound, candidates), None)
+        if source is None and not empty:
+            raise NotFoundError(
+                "There is no sound backup to restore. `urqe-gallery restore --empty` starts again."
+            )
+        if is_in_use(self._database_path):
+            raise StorageError("The library is open. Close the window and any command, and retry.")
+        aside = self.directory.with_name(f"{_SET_ASIDE}{datetime.now(UTC):{_TIME_FORMAT}}")
+        # The new database is whole before the old one is touched.
+        with self._partial() as partial:
+            _prepare(partial, source)
+            aside.mkdir()
+            old = with_journals(self._database_path) + ([self.directory] if empty else [])
+            for path in filter(Path.exists, old):
+                path.replace(aside / path.name)
+            partial.replace(self._database_path)
+        return aside
+
+    @contextmanager
+    def _partial(self) -> Iterator[Path]:
+        """A name for a database until it is complete."""
+        partial = self._database_path.with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            yield partial
+        except OSError as error:
+            raise StorageError(
+                f"Could not write in {partial.parent}: {error.strerror}. "
+                "Check that it is writable and has room."
+            ) from error
+        finally:
+            for path in with_journals(partial):
+                with suppress(OSError):
+                    path.unlink()
+
+    def _partials(self) -> list[Path]:
+        return list(self.directory.parent.glob(f".{'[0-9a-f]' * 32}.partial*"))
+
+    def _rotate(self) -> None:
+        backups = self.all()
+        last_of_day = {backup.time.date(): backup for backup in reversed(backups)}
+        kept = set(list(last_of_day.values())[-_DAYS_KEPT:])
+        for reason in {backup.reason for backup in backups}:
+            kept.update([backup for backup in backups if backup.reason == reason][:_NEWEST_KEPT])
+        for backup in set(backups) - kept:
+            backup.path.unlink(missing_ok=True)
+        for path in self._partials():
+            with suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                    path.unlink()
+
+
+def _prepare(path: Path, source: Path | None) -> None:
+    """Write a copy of a backup, or an empty database."""
+    if source:
+        shutil.copyfile(source, path)
+    with closing(Database(path)) as database:
+        if source is None:
+            schema.migrate(database, back_up=lambda: None)
+        make_private(path)
+        with database.write() as connection:
+            # Under a new identity, nothing derived from the later state is trusted.
+            connection.execute("UPDATE state SET identity = hex(randomblob(16)), derived = NULL")
+
+
+def _is_sound(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with closing(Database(path)) as database:
+        return database.is_sound() and database.has_table("fingerprints")

@@ -1,0 +1,211 @@
+"""The library's format: its tables, and the migrations that lead to them."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+
+from urqe_gallery.errors import DamagedLibraryError, NewerLibraryError
+from urqe_gallery.library.storage.database import Connection, Database
+
+_TABLES = """
+-- `revision` counts transactions. Changed rows carry it, so that any process can catch up.
+CREATE TABLE state (identity TEXT NOT NULL, revision INTEGER NOT NULL, derived TEXT);
+INSERT INTO state VALUES (hex(randomblob(16)), 0, NULL);
+
+CREATE TABLE folders (path BLOB PRIMARY KEY, is_sample INTEGER NOT NULL, online INTEGER NOT NULL);
+CREATE TABLE mounts (path BLOB PRIMARY KEY);
+CREATE TABLE exclusions (pattern TEXT PRIMARY KEY);
+
+-- A picture without a path is hidden: it was deleted, or imported and has not arrived yet.
+-- One without a fingerprint has been forgotten.
+CREATE TABLE pictures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    fingerprint TEXT NOT NULL,
+    path BLOB,
+    online INTEGER NOT NULL DEFAULT 0,
+    time REAL NOT NULL DEFAULT 0,
+    rating INTEGER NOT NULL DEFAULT 0,
+    aspect REAL NOT NULL DEFAULT 1,
+    views INTEGER NOT NULL DEFAULT 0,
+    model TEXT,
+    revision INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX pictures_by_revision ON pictures (revision);
+CREATE INDEX pictures_by_model ON pictures (model, online) WHERE path IS NOT NULL;
+CREATE VIRTUAL TABLE picture_text USING fts5 (tokens, tokenize = 'ascii', detail = none);
+
+CREATE TABLE fingerprints (
+    fingerprint TEXT PRIMARY KEY,
+    picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE
+) WITHOUT ROWID;
+CREATE INDEX fingerprints_by_picture ON fingerprints (picture);
+
+-- A file that could not be read has a `problem` and no `size`.
+CREATE TABLE files (
+    path BLOB PRIMARY KEY,
+    state TEXT NOT NULL CHECK (state IN ('present', 'offline', 'cloud', 'deleted')),
+    stamp INTEGER,
+    problem TEXT,
+    picture INTEGER REFERENCES pictures ON DELETE CASCADE,
+    fingerprint TEXT,
+    size INTEGER, modified REAL, width INTEGER, height INTEGER,
+    taken TEXT, camera TEXT, rating INTEGER, caption TEXT
+) WITHOUT ROWID;
+CREATE INDEX files_by_picture ON files (picture);
+CREATE INDEX files_with_problems ON files (state) WHERE problem IS NOT NULL;
+CREATE INDEX files_away ON files (path, state) WHERE state != 'present';
+CREATE INDEX files_with_captions ON files (caption, state) WHERE caption != '';
+
+-- Keywords and typed phrases. `key` is the spelling-blind form; `name` is as first typed.
+CREATE TABLE words (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    is_phrase INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    UNIQUE (is_phrase, key)
+);
+CREATE VIRTUAL TABLE word_text USING fts5 (tokens, tokenize = 'ascii', detail = none);
+
+CREATE TABLE imports (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, time REAL NOT NULL);
+
+CREATE TABLE tags (
+    picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+    word INTEGER NOT NULL REFERENCES words,
+    import INTEGER REFERENCES imports ON DELETE CASCADE,
+    PRIMARY KEY (picture, word)
+) WITHOUT ROWID;
+CREATE INDEX tags_by_word ON tags (word);
+
+-- Keywords the user took off a picture, or turned down when suggested.
+CREATE TABLE refusals (
+    picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+    word INTEGER NOT NULL REFERENCES words,
+    import INTEGER REFERENCES imports ON DELETE CASCADE,
+    PRIMARY KEY (picture, word)
+) WITHOUT ROWID;
+CREATE INDEX refusals_by_word ON refusals (word);
+
+-- Keywords met in a picture's files. Each is taken once, so none returns after a rename.
+CREATE TABLE file_keywords (
+    picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    PRIMARY KEY (picture, key)
+) WITHOUT ROWID;
+
+-- A search that is not `finished` is a draft. `replaces` is the search it is an edit of.
+CREATE TABLE searches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uuid TEXT NOT NULL UNIQUE,
+    text TEXT NOT NULL DEFAULT '',
+    name TEXT NOT NULL DEFAULT '',
+    finished REAL,
+    replaces INTEGER,
+    import INTEGER REFERENCES imports ON DELETE CASCADE
+);
+CREATE INDEX searches_by_time ON searches (finished);
+
+CREATE TABLE marks (
+    search INTEGER NOT NULL REFERENCES searches ON DELETE CASCADE,
+    picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+    value REAL NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (search, picture)
+) WITHOUT ROWID;
+CREATE INDEX marks_by_picture ON marks (picture);
+
+CREATE TABLE search_words (
+    search INTEGER NOT NULL REFERENCES searches ON DELETE CASCADE,
+    word INTEGER NOT NULL REFERENCES words,
+    wanted INTEGER NOT NULL,
+    PRIMARY KEY (search, word)
+) WITHOUT ROWID;
+CREATE INDEX search_words_by_word ON search_words (word);
+
+-- A draft's pictures from outside the library.
+CREATE TABLE examples (
+    search INTEGER NOT NULL REFERENCES searches ON DELETE CASCADE,
+    path BLOB NOT NULL,
+    value REAL NOT NULL,
+    png BLOB NOT NULL,
+    PRIMARY KEY (search, path)
+);
+
+-- When each record of the network last changed. Search s has key 2s, and picture p's tags 2p + 1.
+CREATE TABLE records (key INTEGER PRIMARY KEY, revision INTEGER NOT NULL);
+CREATE INDEX records_by_revision ON records (revision);
+"""
+
+
+def _journal_triggers() -> Iterator[str]:
+    """Keep `records` current whatever statement changes a tag or a finished search."""
+    is_finished = "(SELECT finished FROM searches WHERE id = {row}.search) IS NOT NULL"
+    watched = {
+        "tags": ("2 * {row}.picture + 1", "1"),
+        "refusals": ("2 * {row}.picture + 1", "1"),
+        "searches": ("2 * {row}.id", "{row}.finished IS NOT NULL"),
+        "marks": ("2 * {row}.search", is_finished),
+        "search_words": ("2 * {row}.search", is_finished),
+    }
+    events = [("INSERT", "new"), ("DELETE", "old"), ("UPDATE", "new"), ("UPDATE", "old")]
+    for table, (key, condition) in watched.items():
+        for event, row in events:
+            yield f"""
+                CREATE TRIGGER {table}_{event}_{row} AFTER {event} ON {table} WHEN {condition}
+                BEGIN
+                    INSERT INTO records SELECT {key}, revision FROM state WHERE 1
+                    ON CONFLICT (key) DO UPDATE SET revision = excluded.revision;
+                END;
+            """.format(row=row)
+
+
+MIGRATIONS: list[tuple[str, str]] = [
+    ("create the library", _TABLES + "".join(_journal_triggers())),
+]
+"""Named SQL scripts. A library of format n has had the first n; never edit a released one.
+
+They run with foreign keys on, so dropping a table deletes the rows that refer to it.
+"""
+
+
+def format_version(database: Database) -> int:
+    """Read the format of a library, and refuse one that is newer than we are."""
+    with database.read() as connection:
+        return _checked_version(database, connection)
+
+
+def _checked_version(database: Database, connection: Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise NewerLibraryError(
+            f"{database.path} has format {version}, from a newer URQE Gallery. "
+            "Upgrade to open it; nothing was changed."
+        )
+    tables = connection.execute("SELECT name FROM sqlite_schema").fetchall()
+    is_ours = ("fingerprints",) in tables if version else not tables
+    if not is_ours:
+        raise DamagedLibraryError(f"{database.path} is not a library's database.")
+    return version
+
+
+def migrate(database: Database, back_up: Callable[[], object]) -> None:
+    """Bring a library to the current format, in one transaction and after a backup."""
+    version = format_version(database)
+    if version == len(MIGRATIONS):
+        return
+    if version:
+        back_up()
+    with database.write() as connection:
+        # Another process may have migrated while we waited for the lock.
+        for _, script in MIGRATIONS[_checked_version(database, connection) :]:
+            for statement in _statements(script):
+                connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """Split a script, since `executescript` would end the transaction."""
+    pending = ""
+    for piece in script.split(";"):
+        pending += piece + ";"
+        if sqlite3.complete_statement(pending):
+            yield pending
+            pending = ""

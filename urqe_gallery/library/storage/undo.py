@@ -1,0 +1,103 @@
+"""Taking back a transaction: temporary triggers note the inverse of every row it changes."""
+
+import sqlite3
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from urqe_gallery.errors import InvalidInputError
+from urqe_gallery.library.storage.database import EACH, Connection, listed
+
+Writer = Callable[[], AbstractContextManager[Connection]]
+
+_TABLES = ("imports", "words", "tags", "refusals", "searches", "marks", "search_words")
+# Room for the parameters of any inverse: the columns of the widest table, and its key.
+_PARAMETERS = 16
+
+
+@dataclass
+class Change:
+    """Something that was done to the library. `count` is how many pictures or searches it met."""
+
+    _write: Writer = field(repr=False)
+    _inverse: list[Any] = field(default_factory=list, repr=False)
+    count: int = 0
+    is_undone: bool = False
+
+    def undo(self) -> "Change":
+        """Take it back. Undoing the result does it again."""
+        try:
+            with self._write() as connection, recording(connection, self._write) as redo:
+                connection.execute("PRAGMA defer_foreign_keys = ON")
+                for statement, rows in groupby(self._inverse, itemgetter(0)):
+                    end = 1 + statement.count("?")
+                    connection.executemany(statement, (row[1:end] for row in rows))
+                _spare_forgotten(connection)
+        except sqlite3.IntegrityError as error:
+            raise InvalidInputError(
+                "That can no longer be undone: what it changed has since been removed."
+            ) from error
+        self._inverse = []
+        self.is_undone = True
+        redo.count = self.count
+        return redo
+
+
+@contextmanager
+def recording(connection: Connection, write: Writer) -> Iterator[Change]:
+    """Fill in the `Change` that undoes this part of a transaction, through `write`."""
+    change = Change(write)
+    if not connection.execute("SELECT 1 FROM temp.sqlite_schema").fetchone():
+        _install(connection)
+    connection.execute("INSERT INTO recording VALUES (1)")
+    yield change
+    noted = connection.execute("SELECT * FROM inverse ORDER BY rowid DESC")
+    change._inverse = [(sys.intern(statement), *values) for statement, *values in noted]
+    connection.execute("DELETE FROM inverse")
+    connection.execute("DELETE FROM recording")
+
+
+def _spare_forgotten(connection: Connection) -> None:
+    """An undo brings nothing back to a picture whose folder has since been removed."""
+    rows = connection.execute("SELECT id FROM pictures WHERE fingerprint = ''")
+    forgotten = (listed(picture for (picture,) in rows),)
+    for table in ("tags", "refusals", "marks"):
+        connection.execute(f"DELETE FROM {table} WHERE picture IN {EACH}", forgotten)
+
+
+def _install(connection: Connection) -> None:
+    slots = [f"parameter{number}" for number in range(_PARAMETERS)]
+    connection.execute("CREATE TEMP TABLE recording (is_on)")
+    connection.execute(f"CREATE TEMP TABLE inverse (statement, {', '.join(slots)})")
+    for table in _TABLES:
+        for event, (statement, values) in _inverses(connection, table).items():
+            connection.execute(
+                f"CREATE TEMP TRIGGER undo_{table}_{event} AFTER {event} ON {table}"
+                " WHEN EXISTS (SELECT 1 FROM recording)"
+                f" BEGIN INSERT INTO inverse (statement, {', '.join(slots[: len(values)])})"
+                f" VALUES ('{statement}', {', '.join(values)}); END"
+            )
+
+
+def _inverses(connection: Connection, table: str) -> dict[str, tuple[str, list[str]]]:
+    """For each event on a row: the statement that reverses it, and its parameters."""
+    columns = connection.execute("SELECT name, pk FROM pragma_table_info(?)", (table,)).fetchall()
+    names = [name for name, _ in columns]
+    # With `import`, so that undoing an import spares a tag that the user has since confirmed.
+    key = [name for name, is_key in columns if is_key or name == "import"]
+    blanks = ", ".join("?" for _ in names)
+    where = " AND ".join(f"{name} IS ?" for name in key)
+    old, new = [f"old.{name}" for name in names], [f"new.{name}" for name in key]
+    update = f"UPDATE OR REPLACE {table} SET ({', '.join(names)}) = ({blanks}) WHERE {where}"
+    inverses = {
+        "UPDATE": (update, old + new),
+        "DELETE": (f"INSERT OR IGNORE INTO {table} VALUES ({blanks})", old),
+    }
+    # A word may have found other uses since, and an unused one is never shown.
+    if table != "words":
+        inverses["INSERT"] = (f"DELETE FROM {table} WHERE {where}", new)
+    return inverses

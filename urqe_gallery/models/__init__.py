@@ -1,0 +1,1 @@
+"""Pretrained models: their pinned files, installing them, and the runtime."""

@@ -1,0 +1,107 @@
+"""Pictures and phrases in, unit vectors out.
+
+Each goes through the model alone, never in a batch, so its vector does not depend on its company.
+"""
+
+import threading
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from urqe_gallery.models.location import TOKENIZER_NAME, WEIGHTS_NAME, installed_folder
+from urqe_gallery.models.siglip.release import EMBEDDING_SIZE, PATCH, SIDE, TOKENS
+from urqe_gallery.models.siglip.weights import Weights, damaged
+
+Vector = NDArray[np.float32]
+
+_TOKEN_TABLE = "text_model.embeddings.token_embedding.weight"
+_END_TOKEN = 1
+_PAD_TOKEN = 0
+
+
+class PictureEncoder:
+    """The picture tower. Making one takes a few seconds; threads may share it."""
+
+    def __init__(self, threads: int = 0, *, allow_bf16: bool = True) -> None:
+        """Zero threads means every core. Without `allow_bf16` it computes in float32 anywhere."""
+        weights = Weights(installed_folder() / WEIGHTS_NAME)
+        from urqe_gallery.models import runtime
+        from urqe_gallery.models.siglip import towers
+
+        self._lock = threading.Lock()
+        build = partial(towers.picture_tower, weights)
+        if allow_bf16 and runtime.has_bf16():
+            # OpenVINO cannot compile every mixture of types, and which may vary by processor.
+            with suppress(RuntimeError):
+                self._request = runtime.compile_graph(partial(build, True), threads, "dynamic")
+                return
+        self._request = runtime.compile_graph(partial(build, False), threads, "f32")
+
+    def encode(self, image: Image.Image) -> Vector:
+        """The picture's embedding, which is comparable with those of phrases."""
+        patches = _patches(image)
+        with self._lock:
+            return _unit(self._request.infer([patches])[0].ravel())
+
+
+class TextEncoder:
+    """The text tower. Making one takes a few seconds; threads may share it."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        """`folder` holds the model's files, and is the installed model's unless given."""
+        folder = folder or installed_folder()
+        self._weights = Weights(folder / WEIGHTS_NAME)
+        from sentencepiece import SentencePieceProcessor
+
+        from urqe_gallery.models import runtime
+        from urqe_gallery.models.siglip import towers
+
+        try:
+            # Given as bytes, since SentencePiece cannot open every path that Python can.
+            pieces = (folder / TOKENIZER_NAME).read_bytes()
+            self._tokenizer = SentencePieceProcessor(model_proto=pieces)
+        except (OSError, RuntimeError) as error:
+            raise damaged(folder / TOKENIZER_NAME) from error
+        build = partial(towers.text_tower, self._weights)
+        self._request = runtime.compile_graph(build, 0, "bf16" if runtime.has_bf16() else "f32")
+        self._lock = threading.Lock()
+
+    def encode(self, phrases: list[str]) -> Vector:
+        """One unit row for each phrase. A long phrase is cut.
+
+        It is read as typed: wrapped in "a photo of …", German and Spanish words find much less.
+        """
+        vectors = np.empty((len(phrases), EMBEDDING_SIZE), np.float32)
+        for number, phrase in enumerate(phrases):
+            rows = self._weights.rows(_TOKEN_TABLE, self._tokens(phrase))
+            with self._lock:
+                vectors[number] = self._request.infer([rows[None]])[0].ravel()
+        return _unit(vectors)
+
+    def _tokens(self, phrase: str) -> list[int]:
+        text = " ".join(phrase.lower().split())
+        # A command line in another encoding leaves lone surrogates, which are not UTF-8.
+        text = text.encode(errors="replace").decode()
+        tokens = [*self._tokenizer.encode(text)[: TOKENS - 1], _END_TOKEN]
+        return tokens + [_PAD_TOKEN] * (TOKENS - len(tokens))
+
+
+def model_pixels(image: Image.Image) -> Vector:
+    """The picture as the model was trained to see it: squashed square, from -1 to 1."""
+    square = image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+    return np.asarray(square, np.float32) / np.float32(127.5) - np.float32(1)
+
+
+def _patches(image: Image.Image) -> Vector:
+    across = SIDE // PATCH
+    grid = model_pixels(image).reshape(across, PATCH, across, PATCH, 3)
+    return grid.transpose(0, 2, 4, 1, 3).reshape(1, across**2, -1)
+
+
+def _unit(vectors: Vector) -> Vector:
+    scaled: Vector = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return scaled

@@ -1,0 +1,52 @@
+"""Everyday photo words and their vectors, so that an untagged library gets suggestions at once."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from urqe_gallery.bundled import RESOURCES
+from urqe_gallery.errors import StorageError
+from urqe_gallery.files import atomic_write
+from urqe_gallery.models.location import installed_folder
+from urqe_gallery.models.siglip.encoders import TextEncoder, Vector
+from urqe_gallery.models.siglip.release import EMBEDDING_SIZE, MODEL_ID
+from urqe_gallery.progress import Progress, silent
+
+
+def vocabulary() -> tuple[list[str], Vector]:
+    """The starter words and one unit row for each.
+
+    Installing the model stores the rows. They are made again if the word list has changed since.
+    """
+    folder = installed_folder()
+    words = read_words()
+    with suppress(OSError, ValueError, EOFError):
+        stored = np.load(_cache_path(folder, words), allow_pickle=False)
+        if stored.shape == (len(words), EMBEDDING_SIZE):
+            return words, stored.astype(np.float32)
+    return words, store_vectors(folder)
+
+
+def store_vectors(folder: Path, progress: Progress = silent) -> Vector:
+    """Encode the words with the model in `folder`, and keep the rows there if it is writable."""
+    words = read_words()
+    encoder = TextEncoder(folder)
+    vectors = np.empty((len(words), EMBEDDING_SIZE), np.float16)
+    for number, word in enumerate(words):
+        vectors[number] = encoder.encode([word])[0]
+        progress("Learning everyday words", number + 1, len(words))
+    with suppress(StorageError), atomic_write(_cache_path(folder, words)) as stream:
+        np.save(stream, vectors, allow_pickle=False)
+    return vectors.astype(np.float32)
+
+
+def read_words() -> list[str]:
+    lines = (RESOURCES / "vocabulary.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _cache_path(folder: Path, words: list[str]) -> Path:
+    digest = hashlib.sha256("\n".join([MODEL_ID, *words]).encode()).hexdigest()
+    return folder / f"vocabulary-{digest[:12]}.npy"

@@ -1,0 +1,120 @@
+"""SigLIP 2's two transformers as OpenVINO graphs, built straight from the weights."""
+
+import numpy as np
+
+from urqe_gallery.models.runtime import BF16, Node, ops
+from urqe_gallery.models.siglip.products import Product, in_bf16, in_float32, in_int8
+from urqe_gallery.models.siglip.release import (
+    HEADS,
+    LAYERS,
+    NORM_EPSILON,
+    PATCH,
+    SIDE,
+    TOKENS,
+    WIDTH,
+)
+from urqe_gallery.models.siglip.weights import Weights
+
+_HEAD_WIDTH = WIDTH // HEADS
+# Rounding in the first layers moves the meaning most. Each one moved to int8 saves 4% of the time,
+# but more photos then fall below cosine 0.999 to their float32 vectors.
+_BF16_LAYERS = 4
+
+
+def picture_tower(weights: Weights, mixed: bool) -> tuple[Node, Node]:
+    """From a picture's patches to its meaning.
+
+    If `mixed`, the layers multiply in int8 and bfloat16. The patch embedding, the running sum of
+    the layers and the pooling stay float32: they cost little, and rounding them does harm.
+    """
+    patches = ops.parameter([1, (SIDE // PATCH) ** 2, 3 * PATCH**2], np.float32)
+    # The patch convolution has no overlap, so it is one matrix product.
+    filters = weights["vision_model.embeddings.patch_embedding.weight"].reshape(WIDTH, -1)
+    bias = weights["vision_model.embeddings.patch_embedding.bias"]
+    positions = weights["vision_model.embeddings.position_embedding.weight"]
+    tokens = ops.add(ops.matmul(patches, filters, False, True), (positions + bias)[None])
+    for number in range(LAYERS):
+        narrow = in_bf16 if number < _BF16_LAYERS else in_int8
+        product = narrow if mixed else in_float32
+        tokens = _layer(tokens, weights, f"vision_model.encoder.layers.{number}", product)
+    tokens = _norm(tokens, weights, "vision_model.post_layernorm")
+    pooled = _pool(tokens, weights, "vision_model.head")
+    normed = _norm(pooled, weights, "vision_model.head.layernorm")
+    meaning = ops.add(pooled, _mlp(normed, weights, "vision_model.head.mlp"))
+    return patches, meaning
+
+
+def text_tower(weights: Weights) -> tuple[Node, Node]:
+    """From a phrase's rows of the token table to its meaning."""
+    rows = ops.parameter([1, TOKENS, WIDTH], np.float32)
+    tokens = ops.add(rows, weights["text_model.embeddings.position_embedding.weight"][None])
+    for number in range(LAYERS):
+        tokens = _layer(tokens, weights, f"text_model.encoder.layers.{number}")
+    last = ops.gather(tokens, np.array([TOKENS - 1]), np.array(1))
+    last = _norm(last, weights, "text_model.final_layer_norm")
+    return rows, _linear(last, weights, "text_model.head")
+
+
+def _layer(tokens: Node, weights: Weights, name: str, product: Product = in_float32) -> Node:
+    normed = _norm(tokens, weights, f"{name}.layer_norm1")
+    tokens = ops.add(tokens, _attention(normed, weights, f"{name}.self_attn", product))
+    normed = _norm(tokens, weights, f"{name}.layer_norm2")
+    return ops.add(tokens, _mlp(normed, weights, f"{name}.mlp", product))
+
+
+def _attention(tokens: Node, weights: Weights, name: str, product: Product) -> Node:
+    times = product(tokens)
+    kind = np.float32 if product is in_float32 else BF16
+
+    def heads(part: str, scale: float = 1) -> Node:
+        matrix, bias = weights[f"{name}.{part}.weight"], weights[f"{name}.{part}.bias"]
+        projected = ops.add(times(matrix * scale), bias[None, None] * scale)
+        return _split_heads(ops.convert(projected, kind))
+
+    # Spelt out, since OpenVINO's own attention node transposes the keys in a slow extra pass.
+    logits = ops.matmul(heads("q_proj", _HEAD_WIDTH**-0.5), heads("k_proj"), False, True)
+    mixed = ops.matmul(ops.softmax(logits, 3), heads("v_proj"), False, False)
+    mixed = _reshape(ops.transpose(mixed, np.array([0, 2, 1, 3])), 1, -1, WIDTH)
+    return _linear(ops.convert(mixed, np.float32), weights, f"{name}.out_proj", product)
+
+
+def _pool(tokens: Node, weights: Weights, name: str) -> Node:
+    """Attention from one learned probe.
+
+    The query is constant, so it is folded into the key matrix, and the value matrix is applied
+    after the averaging: 12 rows go through it in place of 196. The key bias cancels in softmax.
+    """
+    to_query, to_key, to_value = np.split(weights[f"{name}.attention.in_proj_weight"], 3)
+    query_bias, _, value_bias = np.split(weights[f"{name}.attention.in_proj_bias"], 3)
+    query = to_query @ weights[f"{name}.probe"].ravel() + query_bias
+    query = query.reshape(HEADS, 1, _HEAD_WIDTH) / np.float32(_HEAD_WIDTH**0.5)
+    probes = query @ to_key.reshape(HEADS, _HEAD_WIDTH, WIDTH)
+    logits = ops.matmul(probes.reshape(1, HEADS, WIDTH), tokens, False, True)
+    averages = ops.matmul(ops.softmax(logits, 2), tokens, False, False)
+    to_value = to_value.reshape(HEADS, _HEAD_WIDTH, WIDTH)
+    values = ops.matmul(_reshape(averages, HEADS, 1, WIDTH), to_value, False, True)
+    values = ops.add(_reshape(values, 1, 1, WIDTH), value_bias)
+    return _linear(values, weights, f"{name}.attention.out_proj")
+
+
+def _mlp(tokens: Node, weights: Weights, name: str, product: Product = in_float32) -> Node:
+    hidden = ops.gelu(_linear(tokens, weights, f"{name}.fc1", product), "TANH")
+    return _linear(hidden, weights, f"{name}.fc2", product)
+
+
+def _norm(tokens: Node, weights: Weights, name: str) -> Node:
+    standard = ops.mvn(tokens, np.array([2]), True, NORM_EPSILON, "inside_sqrt")
+    scaled = ops.multiply(standard, weights[f"{name}.weight"][None, None])
+    return ops.add(scaled, weights[f"{name}.bias"][None, None])
+
+
+def _linear(tokens: Node, weights: Weights, name: str, product: Product = in_float32) -> Node:
+    return ops.add(product(tokens)(weights[f"{name}.weight"]), weights[f"{name}.bias"][None, None])
+
+
+def _split_heads(tokens: Node) -> Node:
+    return ops.transpose(_reshape(tokens, 1, -1, HEADS, _HEAD_WIDTH), np.array([0, 2, 1, 3]))
+
+
+def _reshape(node: Node, *shape: int) -> Node:
+    return ops.reshape(node, np.array(shape), False)

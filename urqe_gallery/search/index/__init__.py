@@ -1,0 +1,1 @@
+"""What ranking reads, held in memory and kept level with the library."""

@@ -1,0 +1,158 @@
+"""The compiled inner loops of ranking. Importing this loads numba, so import it late."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from urqe_gallery.jit import compiled
+from urqe_gallery.search.arrays import Floats, Ids
+from urqe_gallery.search.index.codes import CODE_SIZE
+from urqe_gallery.signals.look import PALETTE_SIZE
+
+Bytes = NDArray[np.int8]
+# Queries come widened, which saves the loop from doing it for every picture.
+Shorts = NDArray[np.int16]
+
+
+@compiled
+def dot(codes: Bytes, row: int, others: Bytes | Shorts, other: int) -> np.float32:
+    """Takes whole arrays, since threads would contend for the reference count of a row's view."""
+    # Held to 32 bits at each step, so that the compiler uses the CPU's byte instructions.
+    total = np.int32(0)
+    for i in range(CODE_SIZE):
+        total = np.int32(total + np.int32(codes[row, i]) * np.int32(others[other, i]))
+    return np.float32(total)
+
+
+@compiled
+def products(
+    queries: Shorts, query_scale: Floats, codes: Bytes, scale: Floats, rows: Ids
+) -> Floats:
+    result = np.empty((len(queries), len(rows)), np.float32)
+    for position, row in enumerate(rows):
+        for query in range(len(queries)):
+            result[query, position] = (
+                dot(codes, row, queries, query) * scale[row] * query_scale[query]
+            )
+    return result
+
+
+@compiled
+def scan(
+    queries: Shorts,
+    query_scale: Floats,
+    offsets: Floats,
+    codes: Bytes,
+    scale: Floats,
+    fade: Floats,
+    known: Floats,
+    result: Floats,
+    start: int,
+    stop: int,
+) -> None:
+    """One pass over some rows, for all queries. A picture known to be -inf is not read."""
+    for row in range(start, stop):
+        for query in range(len(queries)):
+            score = known[row]
+            if score > -np.inf:
+                product = dot(codes, row, queries, query) * scale[row] * query_scale[query]
+                score += fade[row] * (offsets[query] + product)
+            result[query, row] = score
+
+
+@compiled
+def add_links(starts: Ids, targets: Ids, strengths: Floats, weights: Floats, out: Floats) -> None:
+    """Add each mark's links, times its weight, to the entries of their pictures."""
+    for mark, weight in enumerate(weights):
+        for link in range(starts[mark], starts[mark + 1]):
+            out[targets[link]] += weight * strengths[link]
+
+
+@compiled
+def links_to(starts: Ids, targets: Ids, strengths: Floats, pictures: Ids) -> Floats:
+    """Marks × pictures of the links' strengths. Each mark's targets are in ascending order."""
+    result = np.zeros((len(starts) - 1, len(pictures)))
+    for mark in range(len(starts) - 1):
+        for column, picture in enumerate(pictures):
+            low, high = starts[mark], starts[mark + 1]
+            while low < high:
+                middle = (low + high) // 2
+                low, high = (middle + 1, high) if targets[middle] < picture else (low, middle)
+            if low < starts[mark + 1] and targets[low] == picture:
+                result[mark, column] = strengths[low]
+    return result
+
+
+@compiled
+def pick_in_turn(
+    order_by: Floats, scores: Floats, covariance: Floats, noise: float, count: int
+) -> Ids:
+    """Pick the best, take it for a dislike of this noise, and repeat: an incremental Cholesky."""
+    size = len(scores)
+    lowered = np.zeros(size, np.float32)
+    factor = np.zeros((count, size), np.float32)
+    picks = np.zeros(count, np.int64)
+    is_picked = np.zeros(size, np.bool_)
+    for turn in range(count):
+        pick = -1
+        for i in range(size):
+            is_better = pick < 0 or order_by[i] - lowered[i] > order_by[pick] - lowered[pick]
+            if is_better and not is_picked[i]:
+                pick = i
+        picks[turn] = pick
+        is_picked[pick] = True
+        column = factor[turn]
+        for i in range(size):
+            column[i] = covariance[pick, i]
+        for earlier in range(turn):
+            overlap = factor[earlier, pick]
+            for i in range(size):
+                column[i] -= overlap * factor[earlier, i]
+        spread = np.sqrt(max(column[pick], 0.0) + noise)
+        surprise = max(scores[pick] - lowered[pick], 0.0) / spread
+        for i in range(size):
+            column[i] /= spread
+            lowered[i] += surprise * column[i]
+    return picks
+
+
+@compiled
+def stack_leaders(
+    codes: Bytes, palettes: Bytes, least_cosine: float, most_distance: float, reach: int, most: int
+) -> Ids:
+    """For each row, the first of the last `reach` leaders that it nearly equals, or itself.
+
+    Stops at the row that makes `most` leaders.
+    """
+    leader_of = np.arange(len(codes))
+    leaders = np.zeros(most, np.int64)
+    count = 0
+    for row in range(len(codes)):
+        for leader in leaders[max(0, count - reach) : count]:
+            apart = np.int32(0)
+            for i in range(PALETTE_SIZE):
+                step = np.int32(np.int32(palettes[row, i]) - np.int32(palettes[leader, i]))
+                apart = np.int32(apart + step * step)
+            if apart > most_distance**2:
+                continue
+            squares = dot(codes, row, codes, row) * dot(codes, leader, codes, leader)
+            if dot(codes, row, codes, leader) > least_cosine * np.sqrt(squares):
+                leader_of[row] = leader
+                break
+        if leader_of[row] == row:
+            leaders[count] = row
+            count += 1
+            if count == most:
+                return leader_of[: row + 1]
+    return leader_of
+
+
+def warm_up() -> None:
+    """Compile every loop, or load it from the cache, for the types that searches use."""
+    code, query = np.ones((1, CODE_SIZE), np.int8), np.ones((1, CODE_SIZE), np.int16)
+    one, row = np.ones(1, np.float32), np.zeros(1, np.int64)
+    products(query, one, code, one, row)
+    scan(query, one, one, code, one, one, one, one[None], 0, 1)
+    add_links(np.zeros(2, np.int64), row, one, one, one)
+    links_to(row, row, one, row)
+    pick_in_turn(one, one, one[None], 1.0, 1)
+    stack_leaders(code, code, 1.0, 1.0, 1, 1)

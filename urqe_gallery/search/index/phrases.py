@@ -1,0 +1,149 @@
+"""The semantic model in this process: loaded on first need, its text vectors remembered."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from urqe_gallery import limits
+from urqe_gallery.library.storage.database import EACH, listed
+from urqe_gallery.library.storage.derived import pack
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.library.words import IS_USED
+from urqe_gallery.models import siglip
+from urqe_gallery.processes import usable_cores
+from urqe_gallery.progress import Progress
+from urqe_gallery.search.arrays import Floats, Ids, Mask
+from urqe_gallery.signals.look import look_vectors
+from urqe_gallery.spelling import leaf_of
+
+# Room for every text of the largest search: its keywords, and a phrase of nothing but exclusions.
+_RECENT_TEXTS = limits.KEYWORDS_IN_SEARCH + limits.PHRASE_CHARACTERS // 2
+# Words encoded between two calls of the progress callback.
+_BATCH = 8
+
+
+class _Phrases(NamedTuple):
+    """Of the phrases up to word `last`, those with their vectors, and those that had none."""
+
+    words: Ids
+    vectors: Floats
+    waiting: list[int]
+    last: int
+
+
+_NO_PHRASES = _Phrases(
+    np.zeros(0, np.int64), np.zeros((0, siglip.EMBEDDING_SIZE), np.float32), [], 0
+)
+
+
+class Encoders:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.RLock()
+        self._text: siglip.TextEncoder | None = None
+        self._picture: siglip.PictureEncoder | None = None
+        self._vocabulary: tuple[list[str], Floats] | None = None
+        self._commonplace = np.zeros(siglip.EMBEDDING_SIZE, np.float32)
+        self._recent: OrderedDict[str, Floats] = OrderedDict()
+        # Apart from the lock under which a model loads, which takes seconds.
+        self._recent_lock = threading.Lock()
+        self._phrases = _NO_PHRASES
+
+    def text(self, key: str) -> Floats | None:
+        """The vector of a phrase or keyword; None without the model."""
+        if not siglip.is_installed():
+            return None
+        vector = self._recent.get(key)
+        if vector is None:
+            found, stored = self._store.derived.vectors("text", [key])
+            vector = stored[0] if found[0] else self._encode([key])[0]
+        with self._recent_lock:
+            self._recent[key] = vector
+            self._recent.move_to_end(key)
+            if len(self._recent) > _RECENT_TEXTS:
+                self._recent.popitem(last=False)
+        return vector
+
+    def stored(self, keys: list[str]) -> tuple[Mask, Floats]:
+        """Which keywords have a vector, and those vectors. A few missing ones are made now."""
+        missing = sorted(set(keys) - self._store.derived.has("text", keys))
+        if missing and siglip.is_installed():
+            self._save(missing[:_BATCH])
+        return self._store.derived.vectors("text", keys)
+
+    def picture(self, image: Image.Image, with_meaning: bool) -> dict[str, Floats]:
+        vectors: dict[str, Floats] = {**look_vectors(image)}
+        if with_meaning and siglip.is_installed():
+            with self._lock:
+                self._picture = self._picture or siglip.PictureEncoder(usable_cores())
+            vectors["meaning"] = self._picture.encode(image)
+        return vectors
+
+    def vocabulary(self) -> tuple[list[str], Floats] | None:
+        """The starter words and their distinctive vectors; None without the model."""
+        if not siglip.is_installed():
+            return None
+        if self._vocabulary is None:
+            words, vectors = siglip.vocabulary()
+            self._commonplace = vectors.mean(axis=0)
+            self._vocabulary = words, vectors - self._commonplace
+        return self._vocabulary
+
+    def distinctive(self, vectors: Floats) -> Floats:
+        """Text vectors without what all texts share, which only favours plain pictures."""
+        self.vocabulary()
+        return vectors - self._commonplace
+
+    def keep(self, key: str) -> None:
+        """Store the vector of a phrase that has just been learned, if it is at hand."""
+        if (vector := self._recent.get(key)) is not None:
+            self._store.derived.save({key: {"text": pack(vector)}})
+
+    def forget(self) -> None:
+        """Drop the texts that were typed or remembered."""
+        with self._recent_lock:
+            self._recent.clear()
+        self._phrases = _NO_PHRASES
+
+    def catch_up(self, progress: Progress, limit: int | None = None) -> None:
+        """Store the vectors of the keywords and remembered phrases that lack one."""
+        if not siglip.is_installed():
+            return
+        words = self._store.database.rows(f"SELECT key, is_phrase FROM words WHERE {IS_USED}")
+        keys = {key if is_phrase else leaf_of(key) for key, is_phrase in words}
+        missing = sorted(keys - self._store.derived.has("text", keys))[:limit]
+        for start in range(0, len(missing), _BATCH):
+            progress("Understanding words", start, len(missing))
+            self._save(missing[start : start + _BATCH])
+
+    def remembered_phrases(self) -> tuple[Ids, Floats]:
+        """The word ids and vectors of the phrases of past searches."""
+        words, vectors, waiting, last = self._phrases
+        query = f"SELECT id, key FROM words WHERE (id > ? OR id IN {EACH}) AND +is_phrase"
+        rows = self._store.database.rows(query, last, listed(waiting))
+        asked = np.array([word for word, _ in rows], np.int64)
+        found, fresh = self._store.derived.vectors("text", [key for _, key in rows])
+        if found.any():
+            words = np.concatenate([words, asked[found]])
+            vectors = np.concatenate([vectors, fresh])
+        last = int(asked.max(initial=last))
+        self._phrases = _Phrases(words, vectors, asked[~found].tolist(), last)
+        return words, vectors
+
+    def warm_up(self) -> None:
+        if self.vocabulary() is not None:
+            self._encode(["picture"])
+
+    def _save(self, keys: list[str]) -> None:
+        vectors = zip(keys, self._encode(keys), strict=True)
+        self._store.derived.save({key: {"text": pack(vector)} for key, vector in vectors})
+
+    def _encode(self, keys: Sequence[str]) -> Floats:
+        with self._lock:
+            self._text = self._text or siglip.TextEncoder()
+        # Rounded as it will be stored, so that a phrase ranks the same before and after.
+        return self._text.encode(list(keys)).astype(np.float16).astype(np.float32)

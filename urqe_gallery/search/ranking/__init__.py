@@ -1,0 +1,1 @@
+"""From a query to ranked pictures: the prior, the marks, candidates and variety."""

@@ -1,0 +1,66 @@
+"""From a ranking to what is shown: variety, stacks of near twins, and questions worth asking."""
+
+import numpy as np
+
+from urqe_gallery.search.arrays import Floats, Ids
+from urqe_gallery.search.index.catalogue import Catalogue
+from urqe_gallery.search.ranking.marks import MARK_NOISE
+from urqe_gallery.search.ranking.ranker import Ranker, Ranking
+
+DEFAULT_VARIETY = 0.25
+"""Mild: each pick counts as a dislike with 64 times the noise of a real one."""
+
+VARIED = 160
+"""Variety reorders only so many of the best, so that a longer list begins like a shorter."""
+
+# The cosine of codes from which two pictures are one moment.
+_TWIN_COSINE = 0.85
+# Their colours must also lie in the same places: about 6 Lab units apart in each of 16 cells.
+_TWIN_DISTANCE = 24.0
+# Twins score alike, so a picture is compared only with so many tiles before it.
+_TWIN_REACH = 100
+
+
+def varied(ranker: Ranker, ranking: Ranking, variety: float, count: int) -> Ranking:
+    """Choose the first `count`, assuming each pick disliked before the next (thesis 5.3.1)."""
+    from urqe_gallery.search.index.loops import pick_in_turn
+
+    top = ranking[:VARIED]
+    noise = MARK_NOISE / max(variety**3, 1e-12)
+    covariance = _covariance(ranker, top)
+    picks = pick_in_turn(top.keys, top.scores, covariance, noise, min(count, len(top)))
+    return ranking[np.concatenate([picks, np.arange(len(top), len(ranking))])]
+
+
+def most_telling(ranker: Ranker, ranking: Ranking, count: int) -> Ranking:
+    """The pictures whose marks would move the likely ones most, by the model's covariance."""
+    covariance = _covariance(ranker, ranking).astype(np.float64)
+    picks: list[int] = []
+    for _ in range(min(count, len(ranking))):
+        spread = covariance.diagonal().clip(0) + MARK_NOISE
+        gains = (ranking.chances @ covariance**2) / spread
+        gains[picks] = -np.inf
+        picks.append(int(gains.argmax()))
+        column = covariance[picks[-1]].copy()
+        covariance -= np.outer(column, column) / spread[picks[-1]]
+    return ranking[np.array(picks, np.int64)]
+
+
+def stack_leaders(catalogue: Catalogue, pictures: Ids, tiles: int) -> Ids:
+    """For each picture, the position of the first that it is a twin of: most often its own.
+
+    Only enough pictures are looked at to fill `tiles`, with all their twins.
+    """
+    from urqe_gallery.search.index import loops
+
+    codes, palettes = catalogue["values"][pictures], catalogue["palette"][pictures]
+    most = max(tiles + _TWIN_REACH, VARIED)
+    return loops.stack_leaders(codes, palettes, _TWIN_COSINE, _TWIN_DISTANCE, _TWIN_REACH, most)
+
+
+def _covariance(ranker: Ranker, ranking: Ranking) -> Floats:
+    """The content covariance between these pictures that the marks have left unexplained."""
+    codes = ranker.catalogue.codes[ranking.pictures]
+    whitener = ranker.evidence.solver.whitener.astype(np.float32)
+    explained = whitener @ ranker.pool.kernel[:, ranking.columns]
+    return codes.kernel(codes) - explained.T @ explained

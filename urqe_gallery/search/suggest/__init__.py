@@ -1,0 +1,1 @@
+"""All that is suggested besides pictures: keywords, completions, synonyms and themes."""

@@ -1,0 +1,94 @@
+"""Completing what is being typed: keywords, earlier phrases, and the likely next word."""
+
+import re
+import threading
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from urqe_gallery import limits
+from urqe_gallery.library.storage.store import Store
+from urqe_gallery.library.words import IS_USED
+from urqe_gallery.spelling import LEVEL, key_of, text_key
+
+if TYPE_CHECKING:
+    from urqe_gallery.urqe.next_word import NextWord
+
+_MOST_SENTENCES = 20_000
+# A keyword's pictures are counted only this far, which is enough to put the common ones first.
+_MOST_COUNTED = 1_000
+_WORD = re.compile(r"\w+(?:['’-]\w+)*")
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A keyword's name, or else the whole text to put in the search box."""
+
+    text: str
+    kind: Literal["keyword", "phrase", "next word"]
+
+
+class Completer:
+    def __init__(self, store: Store) -> None:
+        self._database = store.database
+        self._lock = threading.Lock()
+        self._sentences: list[str] = []
+        self._next_word: NextWord | None = None
+        self._made_from: object = None
+
+    def complete(self, text: str, count: int) -> list[Completion]:
+        typed = text_key(text)
+        if not typed or len(text) > limits.PHRASE_CHARACTERS:
+            return []
+        # Most used first, among those with a level or a word that starts with the text.
+        rows = self._database.rows(
+            "SELECT name, is_phrase FROM words"
+            " WHERE (instr(' ' || replace(key, ?2, ' '), ' ' || ?1) OR instr(key, ?1) = 1)"
+            f" AND {IS_USED} AND NOT (is_phrase AND key = ?1)"
+            " ORDER BY is_phrase, key != ?1, instr(key, ?1) != 1,"
+            " -(SELECT count(*) FROM (SELECT 1 FROM tags WHERE word = id LIMIT ?4)),"
+            " key LIMIT ?3",
+            typed,
+            LEVEL,
+            count,
+            _MOST_COUNTED,
+        )
+        found = [Completion(name, "phrase" if flag else "keyword") for name, flag in rows]
+        offered = {typed, *(key_of(each.text) for each in found)}
+        sequels = (Completion(each, "next word") for each in self._sequels(text, count))
+        return [*found, *(each for each in sequels if key_of(each.text) not in offered)][:count]
+
+    def forget(self) -> None:
+        with self._lock:
+            self._sentences, self._next_word, self._made_from = [], None, None
+
+    def _sequels(self, text: str, count: int) -> list[str]:
+        """The text with its last word finished, or with one more (thesis 5.4)."""
+        last = re.search(r"\w*$", text)
+        prefix = last[0] if last else ""
+        head = text.removesuffix(prefix)
+        with self._lock:
+            model = self._model()
+        if model is None:
+            return []
+        words = model.suggest(_WORD.findall(head.lower()), prefix.lower(), count)
+        return [head + word for word in words]
+
+    def _model(self) -> "NextWord | None":
+        latest = self._database.rows(
+            "SELECT (SELECT max(revision) FROM records), (SELECT max(revision) FROM pictures)"
+        )
+        if latest != self._made_from:
+            self._made_from = latest
+            sentences = self._database.column(
+                "SELECT text FROM searches WHERE finished AND text != '' UNION ALL"
+                " SELECT DISTINCT caption FROM files WHERE caption != '' AND state != 'deleted'"
+                " LIMIT ?",
+                _MOST_SENTENCES,
+            )
+            if sentences != self._sentences:
+                from urqe_gallery.urqe.next_word import NextWord
+
+                self._sentences = sentences
+                split = [words for each in sentences if (words := _WORD.findall(each.lower()))]
+                self._next_word = NextWord.fit(split) if split else None
+        return self._next_word
