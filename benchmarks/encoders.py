@@ -13,9 +13,17 @@ from PIL import Image
 from benchmarks.report import Options, Report
 from urqe_gallery.bundled import SAMPLES
 from urqe_gallery.models import siglip
-from urqe_gallery.models.location import WEIGHTS_NAME, installed_folder
 from urqe_gallery.models.siglip.encoders import model_pixels
-from urqe_gallery.models.siglip.release import HEADS, LAYERS, NORM_EPSILON, PATCH, SIDE, WIDTH
+from urqe_gallery.models.siglip.release import (
+    HEADS,
+    LAYERS,
+    NORM_EPSILON,
+    PATCH,
+    SIDE,
+    WEIGHTS_NAME,
+    WIDTH,
+    installed_folder,
+)
 from urqe_gallery.models.siglip.weights import Weights
 
 Encode = Callable[[Image.Image], NDArray[np.float32]]

@@ -43,7 +43,7 @@ def test_pictures_sensitive_to_rounding_agree_with_float32(semantic_model):
     fast, exact = (siglip.PictureEncoder(1, allow_bf16=allow) for allow in (True, False))
     images = [sample(name) for name in ("renewable/windmill14.jpg", "planets/mercury.jpg")]
     for image in [*images, Image.new("RGB", (9, 9))]:
-        ours, expected = fast.encode(image), exact.encode(image)["meaning"]
+        ours, expected = fast.encode(image), exact.encode(image)
         assert ours @ expected >= AGREEMENT
         assert not np.array_equal(ours, expected), "the mixed graph did not compile"
 
@@ -59,8 +59,8 @@ def test_a_mixed_graph_that_does_not_compile_gives_way_to_float32(
 
     monkeypatch.setattr(runtime, "has_bf16", lambda: True)
     monkeypatch.setattr(towers, "in_bf16", refuse)
-    meaning = siglip.PictureEncoder(1).encode(sample(reference["pictures"][0]))
-    assert meaning @ reference["picture_vectors"][0] >= AGREEMENT
+    embedding = siglip.PictureEncoder(1).encode(sample(reference["pictures"][0]))
+    assert embedding @ reference["picture_vectors"][0] >= AGREEMENT
 
 
 def test_int8_products_bear_outlying_channels_and_tokens():
@@ -115,8 +115,8 @@ def test_odd_phrases_give_vectors(semantic_model):
 
 def test_the_vocabulary_names_a_picture(semantic_model):
     words, vectors = siglip.vocabulary()
-    meaning = siglip.PictureEncoder(1).encode(sample("wildlife/giraffe.jpg"))
-    assert words[np.argmax(vectors @ meaning)] == "giraffe"
+    embedding = siglip.PictureEncoder(1).encode(sample("wildlife/giraffe.jpg"))
+    assert words[np.argmax(vectors @ embedding)] == "giraffe"
 
 
 def test_the_vocabulary_is_lower_case_and_has_no_repeats():
@@ -127,7 +127,8 @@ def test_the_vocabulary_is_lower_case_and_has_no_repeats():
 def test_importing_the_packages_loads_nothing_heavy():
     program = (
         "import sys, urqe_gallery.models.siglip, urqe_gallery.signals.colour;"
-        "assert not {'openvino', 'sentencepiece', 'skimage', 'scipy'} & set(sys.modules)"
+        "assert not {'openvino', 'sentencepiece', 'skimage', 'scipy'} & set(sys.modules);"
+        "assert not {'huggingface_hub', 'httpx2', 'safetensors'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True, cwd=SAMPLES.parent)
 

@@ -1,67 +1,46 @@
-"""Fetching a pinned file, resuming where an earlier attempt stopped. The only use of a network."""
+"""Downloading one file from the Hugging Face Hub. The only use of a network.
 
+`hf_hub_download` deletes its partial file when it is interrupted, so it cannot resume. This calls
+the function beneath it, `http_get`, which also uses no token, cache, Xet or metadata request.
+"""
+
+import logging
 import os
-import urllib.request
-from collections.abc import Iterator
-from http import HTTPStatus
-from http.client import HTTPException
+from contextlib import nullcontext
 from pathlib import Path
-from urllib.error import HTTPError
+from types import SimpleNamespace
+from typing import Any
+
+import httpx2
+from huggingface_hub import constants, hf_hub_url
+from huggingface_hub.file_download import http_get
 
 from urqe_gallery.errors import SemanticModelError
-from urqe_gallery.models.siglip.release import REPOSITORY, REVISION, PinnedFile
 from urqe_gallery.progress import Progress
 
-_HUB = "https://huggingface.co"
-_CHUNK_BYTES = 1024**2
-# A mirror may fetch the whole file before it answers, so the hub's own variable can raise this.
-_TIMEOUT_SECONDS = 30
+constants.HF_HUB_DISABLE_TELEMETRY = True
+# Progress and cancellation happen between chunks, and the default 10 MB is long on a slow line.
+constants.DOWNLOAD_CHUNK_SIZE = 1024**2
+logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+_STAGE = "Downloading the model"
+# The built-in ones come from settings: HF_HUB_OFFLINE, or a kind of proxy that is not supported.
+_FAILURES = (httpx2.HTTPError, httpx2.InvalidURL, ConnectionError, ImportError, ValueError)
 
 
-def download(file: PinnedFile, target: Path, stage: str, progress: Progress) -> None:
-    """Complete `target`. What has arrived stays there when this fails or is cancelled."""
+def download(repository: str, revision: str, target: Path, size: int, progress: Progress) -> None:
+    """Complete `target`, the file of that name. What has arrived stays there if this stops."""
+    hub = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+    url = hf_hub_url(repository, target.name, revision=revision, endpoint=hub)
     with target.open("ab") as stream:
-        done = stream.tell()
-        if done >= file.size:
-            return
-        progress(stage, done, file.size)
-        for offset, chunk in _chunks(file, done):
-            if offset != done:
-                stream.truncate(offset)
-            done = offset + stream.write(chunk)
-            progress(stage, done, file.size)
-
-
-def _chunks(file: PinnedFile, offset: int) -> Iterator[tuple[int, bytes]]:
-    """Pieces of the file with their offsets. A server that cannot resume starts again at 0."""
-    hub = (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/")
-    address = f"{hub}/{REPOSITORY}/resolve/{REVISION}/{file.name}"
-    headers = {"Range": f"bytes={offset}-"} if offset else {}
-    try:
-        request = urllib.request.Request(address, headers=headers)
-        with urllib.request.urlopen(request, timeout=_timeout()) as response:
-            if response.status != HTTPStatus.PARTIAL_CONTENT:
-                offset = 0
-            while offset < file.size:
-                chunk = response.read(min(_CHUNK_BYTES, file.size - offset))
-                if not chunk:
-                    raise ConnectionError("the connection closed early")
-                yield offset, chunk
-                offset += len(chunk)
-    except HTTPError as error:
-        error.close()
-        raise _failed(hub, f"it answered {error.code}") from error
-    except (OSError, HTTPException, ValueError) as error:
-        raise _failed(hub, str(getattr(error, "reason", error))) from error
-
-
-def _timeout() -> int:
-    chosen = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "")
-    return max(int(chosen), _TIMEOUT_SECONDS) if chosen.isdecimal() else _TIMEOUT_SECONDS
-
-
-def _failed(hub: str, reason: str) -> SemanticModelError:
-    return SemanticModelError(
-        f"Could not download the semantic model from {hub}: {' '.join(reason.split())}. "
-        "Check the connection and try again to resume, or install from a folder with --from."
-    )
+        bar = SimpleNamespace(update=lambda _: progress(_STAGE, stream.tell(), size))
+        bar.update(0)
+        as_tqdm: Any = lambda **_: nullcontext(bar)  # noqa: E731
+        try:
+            if stream.tell() < size:
+                http_get(url, stream, resume_size=stream.tell(), tqdm_class=as_tqdm)
+        except _FAILURES as error:
+            reason = str(error).strip().partition("\n")[0].rstrip(".")
+            raise SemanticModelError(
+                f"Could not download {target.name} from {hub}: {reason}. Check the connection "
+                "and try again to resume, or install from a folder with --from."
+            ) from error

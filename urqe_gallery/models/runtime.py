@@ -18,11 +18,11 @@ __all__ = ["BF16", "Node", "compile_graph", "has_bf16", "ops"]
 
 Node = Any
 BF16 = openvino.Type.bf16
-# What a whole graph computes in. "dynamic" leaves each node the type it was built with.
+# The type that a whole graph computes in. "dynamic" leaves each node the type it was built with.
 Precision = Literal["f32", "bf16", "dynamic"]
 
 # OpenVINO's bindings deadlock when two threads make a process's first calls at once: one waits
-# for a C++ static while holding the GIL, which its initialiser needs. So graphs start in turn.
+# for a C++ static while holding the GIL, which its initialiser needs. So calls take turns.
 _STARTING = threading.Lock()
 
 
@@ -36,13 +36,13 @@ def has_bf16() -> bool:
 def compile_graph(
     build: Callable[[], tuple[Node, Node]], threads: int, precision: Precision
 ) -> Any:
-    """A request whose `infer([array])` runs the graph whose two ends `build` gives.
+    """Compile the graph whose input and output `build` returns. Run it with `.infer([array])`.
 
     Zero threads means every core.
     """
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
-        # Always stated: on ARM the default is float16, which the activations may overflow.
+        # Never left to the default: on ARM that is float16, which the activations may overflow.
         "INFERENCE_PRECISION_HINT": precision,
         "INFERENCE_NUM_THREADS": threads,
         # Pinned threads would fight the window and the decoders for particular cores.

@@ -1,29 +1,42 @@
-"""The optional semantic model, SigLIP 2: pictures and phrases as vectors in one space.
+"""The optional semantic model, SigLIP 2: pictures and phrases as embeddings in one space.
 
 Importing this package is cheap. OpenVINO and SentencePiece load when an encoder is made.
 """
 
-from urqe_gallery.models.installer import install, remove
-from urqe_gallery.models.location import is_installed, model_folder
-from urqe_gallery.models.siglip.encoders import PictureEncoder, TextEncoder
-from urqe_gallery.models.siglip.release import (
-    DOWNLOAD_BYTES,
-    EMBEDDING_SIZE,
-    INSTALLED_BYTES,
-    MODEL_ID,
-)
-from urqe_gallery.models.siglip.starter_words import vocabulary
+import shutil
+from pathlib import Path
 
-__all__ = [
-    "DOWNLOAD_BYTES",
-    "EMBEDDING_SIZE",
-    "INSTALLED_BYTES",
-    "MODEL_ID",
-    "PictureEncoder",
-    "TextEncoder",
-    "install",
-    "is_installed",
-    "model_folder",
-    "remove",
-    "vocabulary",
-]
+from urqe_gallery.models.installer import PinnedModel
+from urqe_gallery.models.installer import model_folder as model_folder
+from urqe_gallery.models.siglip import release, starter_words, weights
+from urqe_gallery.models.siglip.encoders import PictureEncoder as PictureEncoder
+from urqe_gallery.models.siglip.encoders import TextEncoder as TextEncoder
+from urqe_gallery.models.siglip.release import EMBEDDING_SIZE as EMBEDDING_SIZE
+from urqe_gallery.models.siglip.release import MODEL_ID as MODEL_ID
+from urqe_gallery.models.siglip.starter_words import vocabulary as vocabulary
+from urqe_gallery.progress import Progress
+
+DOWNLOAD_BYTES = release.TOKENIZER.size + release.CHECKPOINT.size
+# The weights are kept as float16, beside the starter words' embeddings of about 2 MB.
+INSTALLED_BYTES = release.TOKENIZER.size + release.CHECKPOINT.size // 2 + 2_000_000
+
+
+def _prepare(source: Path, target: Path, progress: Progress) -> None:
+    tokenizer = shutil.copyfile(source / release.TOKENIZER.name, target / release.TOKENIZER.name)
+    checkpoint = weights.Weights(source / release.CHECKPOINT.name)
+    checkpoint.save_float16(target / release.WEIGHTS_NAME, progress)
+    # safetensors writes a file that only its owner can read, and users may share the folder.
+    shutil.copymode(tokenizer, target / release.WEIGHTS_NAME)
+    starter_words.store_embeddings(target, progress)
+
+
+MODEL = PinnedModel(
+    release.REPOSITORY,
+    release.REVISION,
+    files=(release.TOKENIZER, release.CHECKPOINT),
+    folder_name=release.FOLDER_NAME,
+    prepare=_prepare,
+    prepared_files=(release.TOKENIZER.name, release.WEIGHTS_NAME),
+    prepared_bytes=INSTALLED_BYTES,
+)
+install, remove, is_installed = MODEL.install, MODEL.remove, MODEL.is_installed

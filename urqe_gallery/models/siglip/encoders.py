@@ -1,6 +1,6 @@
-"""Pictures and phrases in, unit vectors out.
+"""Embedding pictures and phrases as unit vectors.
 
-Each goes through the model alone, never in a batch, so its vector does not depend on its company.
+Inputs are never batched, so an embedding does not depend on what else was encoded with it.
 """
 
 import threading
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from urqe_gallery.models.location import TOKENIZER_NAME, WEIGHTS_NAME, installed_folder
+from urqe_gallery.models.siglip import release
 from urqe_gallery.models.siglip.release import EMBEDDING_SIZE, PATCH, SIDE, TOKENS
 from urqe_gallery.models.siglip.weights import Weights, damaged
 
@@ -24,18 +24,18 @@ _PAD_TOKEN = 0
 
 
 class PictureEncoder:
-    """The picture tower. Making one takes a few seconds; threads may share it."""
+    """Embeds pictures. Making one takes a few seconds; threads may share it."""
 
     def __init__(self, threads: int = 0, *, allow_bf16: bool = True) -> None:
         """Zero threads means every core. Without `allow_bf16` it computes in float32 anywhere."""
-        weights = Weights(installed_folder() / WEIGHTS_NAME)
+        weights = Weights(release.installed_folder() / release.WEIGHTS_NAME)
         from urqe_gallery.models import runtime
         from urqe_gallery.models.siglip import towers
 
         self._lock = threading.Lock()
         build = partial(towers.picture_tower, weights)
         if allow_bf16 and runtime.has_bf16():
-            # OpenVINO cannot compile every mixture of types, and which may vary by processor.
+            # Whether OpenVINO can compile the mixed-precision graph depends on the processor.
             with suppress(RuntimeError):
                 self._request = runtime.compile_graph(partial(build, True), threads, "dynamic")
                 return
@@ -49,12 +49,12 @@ class PictureEncoder:
 
 
 class TextEncoder:
-    """The text tower. Making one takes a few seconds; threads may share it."""
+    """Embeds phrases. Making one takes a few seconds; threads may share it."""
 
     def __init__(self, folder: Path | None = None) -> None:
         """`folder` holds the model's files, and is the installed model's unless given."""
-        folder = folder or installed_folder()
-        self._weights = Weights(folder / WEIGHTS_NAME)
+        folder = folder or release.installed_folder()
+        self._weights = Weights(folder / release.WEIGHTS_NAME)
         from sentencepiece import SentencePieceProcessor
 
         from urqe_gallery.models import runtime
@@ -62,25 +62,25 @@ class TextEncoder:
 
         try:
             # Given as bytes, since SentencePiece cannot open every path that Python can.
-            pieces = (folder / TOKENIZER_NAME).read_bytes()
+            pieces = (folder / release.TOKENIZER.name).read_bytes()
             self._tokenizer = SentencePieceProcessor(model_proto=pieces)
         except (OSError, RuntimeError) as error:
-            raise damaged(folder / TOKENIZER_NAME) from error
+            raise damaged(folder / release.TOKENIZER.name) from error
         build = partial(towers.text_tower, self._weights)
         self._request = runtime.compile_graph(build, 0, "bf16" if runtime.has_bf16() else "f32")
         self._lock = threading.Lock()
 
     def encode(self, phrases: list[str]) -> Vector:
-        """One unit row for each phrase. A long phrase is cut.
+        """One embedding for each phrase. A long phrase is truncated.
 
-        It is read as typed: wrapped in "a photo of …", German and Spanish words find much less.
+        No prompt template is added: "a photo of …" makes German and Spanish queries much worse.
         """
-        vectors = np.empty((len(phrases), EMBEDDING_SIZE), np.float32)
+        embeddings = np.empty((len(phrases), EMBEDDING_SIZE), np.float32)
         for number, phrase in enumerate(phrases):
             rows = self._weights.rows(_TOKEN_TABLE, self._tokens(phrase))
             with self._lock:
-                vectors[number] = self._request.infer([rows[None]])[0].ravel()
-        return _unit(vectors)
+                embeddings[number] = self._request.infer([rows[None]])[0].ravel()
+        return _unit(embeddings)
 
     def _tokens(self, phrase: str) -> list[int]:
         text = " ".join(phrase.lower().split())
@@ -91,7 +91,7 @@ class TextEncoder:
 
 
 def model_pixels(image: Image.Image) -> Vector:
-    """The picture as the model was trained to see it: squashed square, from -1 to 1."""
+    """The picture as the model was trained to see it: resized to a square, in [-1, 1]."""
     square = image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR)
     return np.asarray(square, np.float32) / np.float32(127.5) - np.float32(1)
 
@@ -102,6 +102,6 @@ def _patches(image: Image.Image) -> Vector:
     return grid.transpose(0, 2, 4, 1, 3).reshape(1, across**2, -1)
 
 
-def _unit(vectors: Vector) -> Vector:
-    scaled: Vector = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+def _unit(embeddings: Vector) -> Vector:
+    scaled: Vector = embeddings / np.linalg.norm(embeddings, axis=-1, keepdims=True)
     return scaled

@@ -1,7 +1,7 @@
 """A graph's matrix products at three precisions. Each takes and gives float32.
 
-The narrow ones are for processors with bfloat16. Those also have VNNI, without which sums of
-8-bit products saturate.
+bfloat16 and int8 are only for processors with native bfloat16. Those also have the VNNI
+instructions, without which sums of int8 products saturate.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from urqe_gallery.models.runtime import BF16, Node, ops
 
 Matrix = NDArray[np.float32]
 # Given the tokens, a function that multiplies them by a matrix's transpose. It comes in two steps
-# so that the query, key and value matrices share the work of narrowing the tokens.
+# so that the query, key and value matrices share the work of quantising the tokens.
 Product = Callable[[Node], Callable[[Matrix], Node]]
 
 _BLOCK = 64
@@ -30,10 +30,10 @@ def in_bf16(tokens: Node) -> Callable[[Matrix], Node]:
 
 
 def in_int8(tokens: Node) -> Callable[[Matrix], Node]:
-    """Twice as fast as bfloat16. Each token and matrix row has its own scale: none is calibrated.
+    """Twice as fast as bfloat16. Scales are per token and per matrix row, with no calibration.
 
-    A few channels are far larger than the rest, and would leave them only a few levels. So both
-    sides are first rotated, which spreads those channels out and leaves the product unchanged.
+    A few outlier channels would leave the others only a few quantisation levels. So both operands
+    get the same Hadamard rotation, which spreads the outliers and leaves the product unchanged.
     """
     rotation = _hadamard()
     blocks = ops.reshape(tokens, np.array([1, -1, _BLOCK]), False)
@@ -55,7 +55,7 @@ def in_int8(tokens: Node) -> Callable[[Matrix], Node]:
 
 
 def _bf16(matrix: Matrix) -> Node:
-    """Rounded to nearest here, since OpenVINO's own conversion leans towards zero."""
+    """Rounded to nearest here, since OpenVINO's own conversion is biased towards zero."""
     bits = (matrix.view(np.uint32) + 0x8000) & 0xFFFF0000
     return ops.constant(bits.view(np.float32), BF16)
 
@@ -63,10 +63,10 @@ def _bf16(matrix: Matrix) -> Node:
 def _hadamard() -> Matrix:
     """An orthogonal matrix of ±1/8, which bfloat16 holds exactly.
 
-    Its columns' signs are scrambled, or a block's mean would gather in one channel.
+    Its columns' signs are scrambled. Else the all-ones row turns a block's mean into an outlier.
     """
     index = np.arange(_BLOCK)
-    # This pattern of signs is bent: it is equally far from every row.
+    # A bent Boolean function: its signs correlate equally little with every Hadamard row.
     scramble = np.bitwise_count(index & (index >> 3))
     parity = (np.bitwise_count(index[:, None] & index) + scramble) % 2
     return np.asarray(np.where(parity, -1, 1) / _BLOCK**0.5, np.float32)

@@ -1,4 +1,4 @@
-"""Everyday photo words and their vectors, so that an untagged library gets suggestions at once."""
+"""Everyday photo words and their embeddings, to suggest keywords in an untagged library."""
 
 import hashlib
 from contextlib import suppress
@@ -9,37 +9,33 @@ import numpy as np
 from urqe_gallery.bundled import RESOURCES
 from urqe_gallery.errors import StorageError
 from urqe_gallery.files import atomic_write
-from urqe_gallery.models.location import installed_folder
 from urqe_gallery.models.siglip.encoders import TextEncoder, Vector
-from urqe_gallery.models.siglip.release import EMBEDDING_SIZE, MODEL_ID
+from urqe_gallery.models.siglip.release import EMBEDDING_SIZE, MODEL_ID, installed_folder
 from urqe_gallery.progress import Progress, silent
 
 
 def vocabulary() -> tuple[list[str], Vector]:
-    """The starter words and one unit row for each.
-
-    Installing the model stores the rows. They are made again if the word list has changed since.
-    """
+    """The starter words and their embeddings, which are cached until the word list changes."""
     folder = installed_folder()
     words = read_words()
     with suppress(OSError, ValueError, EOFError):
         stored = np.load(_cache_path(folder, words), allow_pickle=False)
         if stored.shape == (len(words), EMBEDDING_SIZE):
             return words, stored.astype(np.float32)
-    return words, store_vectors(folder)
+    return words, store_embeddings(folder)
 
 
-def store_vectors(folder: Path, progress: Progress = silent) -> Vector:
-    """Encode the words with the model in `folder`, and keep the rows there if it is writable."""
+def store_embeddings(folder: Path, progress: Progress = silent) -> Vector:
+    """Embed the words with the model in `folder`, and cache them there if it is writable."""
     words = read_words()
     encoder = TextEncoder(folder)
-    vectors = np.empty((len(words), EMBEDDING_SIZE), np.float16)
+    embeddings = np.empty((len(words), EMBEDDING_SIZE), np.float16)
     for number, word in enumerate(words):
-        vectors[number] = encoder.encode([word])[0]
+        embeddings[number] = encoder.encode([word])[0]
         progress("Learning everyday words", number + 1, len(words))
     with suppress(StorageError), atomic_write(_cache_path(folder, words)) as stream:
-        np.save(stream, vectors, allow_pickle=False)
-    return vectors.astype(np.float32)
+        np.save(stream, embeddings, allow_pickle=False)
+    return embeddings.astype(np.float32)
 
 
 def read_words() -> list[str]:

@@ -4,28 +4,20 @@ import numpy as np
 
 from urqe_gallery.models.runtime import BF16, Node, ops
 from urqe_gallery.models.siglip.products import Product, in_bf16, in_float32, in_int8
-from urqe_gallery.models.siglip.release import (
-    HEADS,
-    LAYERS,
-    NORM_EPSILON,
-    PATCH,
-    SIDE,
-    TOKENS,
-    WIDTH,
-)
+from urqe_gallery.models.siglip.release import HEADS, LAYERS, NORM_EPSILON, PATCH, SIDE, WIDTH
 from urqe_gallery.models.siglip.weights import Weights
 
 _HEAD_WIDTH = WIDTH // HEADS
-# Rounding in the first layers moves the meaning most. Each one moved to int8 saves 4% of the time,
-# but more photos then fall below cosine 0.999 to their float32 vectors.
+# The first layers are the most sensitive to rounding, so they use bfloat16 and the rest int8. One
+# fewer saves 4% of the time, but more embeddings fall below cosine 0.999 to their float32 values.
 _BF16_LAYERS = 4
 
 
 def picture_tower(weights: Weights, mixed: bool) -> tuple[Node, Node]:
-    """From a picture's patches to its meaning.
+    """The graph's input, a picture's patches, and its output, the embedding.
 
-    If `mixed`, the layers multiply in int8 and bfloat16. The patch embedding, the running sum of
-    the layers and the pooling stay float32: they cost little, and rounding them does harm.
+    If `mixed`, the layers multiply in int8 and bfloat16. The patch embedding, the residual stream
+    and the pooling stay float32: they cost little time, and rounding them costs accuracy.
     """
     patches = ops.parameter([1, (SIDE // PATCH) ** 2, 3 * PATCH**2], np.float32)
     # The patch convolution has no overlap, so it is one matrix product.
@@ -40,17 +32,17 @@ def picture_tower(weights: Weights, mixed: bool) -> tuple[Node, Node]:
     tokens = _norm(tokens, weights, "vision_model.post_layernorm")
     pooled = _pool(tokens, weights, "vision_model.head")
     normed = _norm(pooled, weights, "vision_model.head.layernorm")
-    meaning = ops.add(pooled, _mlp(normed, weights, "vision_model.head.mlp"))
-    return patches, meaning
+    return patches, ops.add(pooled, _mlp(normed, weights, "vision_model.head.mlp"))
 
 
 def text_tower(weights: Weights) -> tuple[Node, Node]:
-    """From a phrase's rows of the token table to its meaning."""
-    rows = ops.parameter([1, TOKENS, WIDTH], np.float32)
-    tokens = ops.add(rows, weights["text_model.embeddings.position_embedding.weight"][None])
+    """The graph's input, a phrase's rows of the token table, and its output, the embedding."""
+    positions = weights["text_model.embeddings.position_embedding.weight"]
+    rows = ops.parameter([1, *positions.shape], np.float32)
+    tokens = ops.add(rows, positions[None])
     for number in range(LAYERS):
         tokens = _layer(tokens, weights, f"text_model.encoder.layers.{number}")
-    last = ops.gather(tokens, np.array([TOKENS - 1]), np.array(1))
+    last = ops.gather(tokens, np.array([len(positions) - 1]), np.array(1))
     last = _norm(last, weights, "text_model.final_layer_norm")
     return rows, _linear(last, weights, "text_model.head")
 
@@ -69,9 +61,10 @@ def _attention(tokens: Node, weights: Weights, name: str, product: Product) -> N
     def heads(part: str, scale: float = 1) -> Node:
         matrix, bias = weights[f"{name}.{part}.weight"], weights[f"{name}.{part}.bias"]
         projected = ops.add(times(matrix * scale), bias[None, None] * scale)
-        return _split_heads(ops.convert(projected, kind))
+        split = _reshape(ops.convert(projected, kind), 1, -1, HEADS, _HEAD_WIDTH)
+        return ops.transpose(split, np.array([0, 2, 1, 3]))
 
-    # Spelt out, since OpenVINO's own attention node transposes the keys in a slow extra pass.
+    # Not OpenVINO's fused attention node, which transposes the keys in a slow extra pass.
     logits = ops.matmul(heads("q_proj", _HEAD_WIDTH**-0.5), heads("k_proj"), False, True)
     mixed = ops.matmul(ops.softmax(logits, 3), heads("v_proj"), False, False)
     mixed = _reshape(ops.transpose(mixed, np.array([0, 2, 1, 3])), 1, -1, WIDTH)
@@ -79,10 +72,10 @@ def _attention(tokens: Node, weights: Weights, name: str, product: Product) -> N
 
 
 def _pool(tokens: Node, weights: Weights, name: str) -> Node:
-    """Attention from one learned probe.
+    """Attention pooling, with one learned query (the probe).
 
     The query is constant, so it is folded into the key matrix, and the value matrix is applied
-    after the averaging: 12 rows go through it in place of 196. The key bias cancels in softmax.
+    after the averaging: to 12 heads, not 196 tokens. The key bias cancels in softmax.
     """
     to_query, to_key, to_value = np.split(weights[f"{name}.attention.in_proj_weight"], 3)
     query_bias, _, value_bias = np.split(weights[f"{name}.attention.in_proj_bias"], 3)
@@ -110,10 +103,6 @@ def _norm(tokens: Node, weights: Weights, name: str) -> Node:
 
 def _linear(tokens: Node, weights: Weights, name: str, product: Product = in_float32) -> Node:
     return ops.add(product(tokens)(weights[f"{name}.weight"]), weights[f"{name}.bias"][None, None])
-
-
-def _split_heads(tokens: Node) -> Node:
-    return ops.transpose(_reshape(tokens, 1, -1, HEADS, _HEAD_WIDTH), np.array([0, 2, 1, 3]))
 
 
 def _reshape(node: Node, *shape: int) -> Node:

@@ -1,8 +1,7 @@
-"""Reading and writing safetensors files a piece at a time, so that neither needs much memory."""
+"""Reading a safetensors file with little memory, and converting one to float16."""
 
-import json
-import math
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,68 +11,54 @@ from numpy.typing import NDArray
 from urqe_gallery.errors import SemanticModelError
 from urqe_gallery.progress import Progress
 
-_TYPES: dict[str, np.dtype[Any]] = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2")}
-_LENGTH_BYTES = 8
-# A real header is 50 kB; a damaged length must not make us read the whole file.
-_HEADER_BYTES = 1024**2
-_CHUNK_VALUES = 4 * 1024**2
+_CHUNK_ROWS = 4096
 
 
 class Weights:
-    """The tensors of one file, by name. Nothing is read until it is asked for."""
+    """The tensors of one file by name, as float32. Nothing is read until it is asked for."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        try:
-            with path.open("rb") as stream:
-                length = int.from_bytes(stream.read(_LENGTH_BYTES), "little")
-                header: dict[str, Any] = json.loads(stream.read(min(length, _HEADER_BYTES)))
-        except (OSError, ValueError) as error:
-            raise damaged(path) from error
-        header.pop("__metadata__", None)
-        self._entries = header
-        self._start = _LENGTH_BYTES + length
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        shape = self._entries[name]["shape"]
-        return self._read(name, 0, math.prod(shape)).reshape(shape)
+        with self._open() as file:
+            return np.asarray(file.get_tensor(name), np.float32)
 
-    def rows(self, name: str, numbers: Iterable[int]) -> NDArray[np.float32]:
+    def rows(self, name: str, numbers: list[int]) -> NDArray[np.float32]:
         """Some rows of a table too large to load."""
-        width = self._entries[name]["shape"][1]
-        return np.stack([self._read(name, number * width, width) for number in numbers])
+        with self._open() as file:
+            return np.array([file.get_slice(name)[number] for number in numbers], np.float32)
 
-    def save_halved(self, target: Path, stage: str, progress: Progress) -> None:
-        """Write every tensor to `target` as float16."""
-        sizes = {name: math.prod(entry["shape"]) for name, entry in self._entries.items()}
-        header = {}
-        total = 0
-        for name, size in sizes.items():
-            span = [total, total + size * _TYPES["F16"].itemsize]
-            shape = self._entries[name]["shape"]
-            header[name] = {"dtype": "F16", "shape": shape, "data_offsets": span}
-            total = span[1]
-        text = json.dumps(header).encode()
-        with target.open("wb") as stream:
-            stream.write(len(text).to_bytes(_LENGTH_BYTES, "little") + text)
-            done = 0
-            for name, size in sizes.items():
-                for first in range(0, size, _CHUNK_VALUES):
-                    values = self._read(name, first, min(_CHUNK_VALUES, size - first))
-                    done += stream.write(values.astype(_TYPES["F16"]).tobytes())
-                    progress(stage, done, total)
+    def save_float16(self, target: Path, progress: Progress) -> None:
+        from safetensors import SafetensorError
+        from safetensors.numpy import save_file
 
-    def _read(self, name: str, first: int, count: int) -> NDArray[np.float32]:
-        entry = self._entries[name]
-        kind = _TYPES[entry["dtype"]]
-        offset = self._start + entry["data_offsets"][0] + first * kind.itemsize
+        with self._open() as file:
+            shapes = {name: file.get_slice(name).get_shape() for name in file.offset_keys()}
+        tensors = {name: np.empty(shape, np.float16) for name, shape in shapes.items()}
+        done, total = 0, sum(tensor.size for tensor in tensors.values())
+        for name, tensor in tensors.items():
+            for first in range(0, len(tensor), _CHUNK_ROWS):
+                chunk = tensor[first : first + _CHUNK_ROWS]
+                with self._open() as file:
+                    chunk[:] = file.get_slice(name)[first : first + len(chunk)]
+                done += chunk.size
+                progress("Preparing the model", done, total)
         try:
-            values = np.fromfile(self._path, kind, count, offset=offset)
-        except (OSError, ValueError) as error:
+            save_file(tensors, target)
+        except SafetensorError as error:
+            raise OSError(str(error)) from error
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        """The file is mapped anew for each read, since mapped pages count as memory in use."""
+        from safetensors import SafetensorError, safe_open
+
+        try:
+            with safe_open(self._path, "numpy") as file:
+                yield file
+        except (OSError, SafetensorError) as error:
             raise damaged(self._path) from error
-        if len(values) < count:
-            raise damaged(self._path)
-        return values.astype(np.float32, copy=False)
 
 
 def damaged(path: Path) -> SemanticModelError:
