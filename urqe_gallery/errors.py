@@ -17,6 +17,10 @@ class LimitError(InvalidInputError):
     """Input past one of the limits in `urqe_gallery.limits`."""
 
 
+class EncodingError(InvalidInputError):
+    """A sheet that is not Unicode, or not in the encoding that was named for it."""
+
+
 class UnreadablePictureError(GalleryError):
     """A file that holds no picture we can decode. The message is the reason, without the path."""
 

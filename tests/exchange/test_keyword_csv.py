@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from urqe_gallery import limits
-from urqe_gallery.errors import InvalidInputError, LimitError, NotFoundError
-from urqe_gallery.exchange.csv.sheet import Row, read_keywords, write_keywords
+from urqe_gallery.errors import EncodingError, InvalidInputError, LimitError, NotFoundError
+from urqe_gallery.exchange.csv.layout import Row
+from urqe_gallery.exchange.csv.sheet import preview_lines, read_keywords, write_keywords
 
 EXPECTED = {"a.jpg": {("cat",), ("Places", "España")}, "b c.JPG": {("2024",)}}
 PLAIN = "path,keyword\na.jpg,cat\na.jpg,Places|España\nb c.JPG,2024\n"
@@ -86,30 +87,59 @@ def test_ordinary_layouts(sheet, content):
     assert by_picture(sheet, content) == EXPECTED
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-@pytest.mark.parametrize(
-    "word", ["España", "naïve", "Åre", "£5 – “x”", "é", "Größe", "crème brûlée"]
-)
-def test_ordinary_encodings(sheet, encoding, word):
-    assert by_picture(sheet, f"path,keyword\na.jpg,{word}\n", encoding) == {"a.jpg": {(word,)}}
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("word", ["España", "£5 – “x”", "é", "Děti", "東京 🗼"])
+def test_unicode_is_read_by_its_mark_whatever_is_named(sheet, encoding, word):
+    assert by_picture(sheet, f"\ufeffpath,keyword\na.jpg,{word}\n", encoding) == {
+        "a.jpg": {(word,)}
+    }
+    assert read_keywords(sheet, "cp1252") == read_keywords(sheet)
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("word", "encoding"),
     [
-        *(("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("Wrocław", "cp1250"), ("Dvořák", "cp1250")),
-        *(("café", "mac_roman"), ("Gefühl", "cp850"), ("東京タワー", "shift_jis"), ("北京", "gbk")),
+        *(("Děti", "cp1250"), ("Łódź", "cp1250"), ("España", "cp1252"), ("£5 – “x”", "cp1252")),
+        *(("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("café", "mac_roman"), ("Gefühl", "cp850")),
+        *(("東京タワー", "shift_jis"), ("北京", "gbk")),
     ],
 )
-def test_another_code_page_is_refused_rather_than_misread(sheet, word, encoding):
-    sheet.write_bytes(f"path,keyword\na.jpg,{word}\n".encode(encoding))
-    with pytest.raises(InvalidInputError, match="`encoding` option"):
+def test_any_other_encoding_is_refused_until_it_is_named(sheet, word, encoding, newline):
+    lines = ["path,keyword", "a.jpg,cat", f"b.jpg,{word}", ""]
+    sheet.write_bytes(newline.join(lines).encode(encoding))
+    with pytest.raises(EncodingError, match=r"keywords.csv: line 3 .*CSV UTF-8.*--encoding cp1252"):
+        read_keywords(sheet)
+    assert preview_lines(sheet, encoding) == [(3, lines[2])]
+    assert read_keywords(sheet, encoding)[1] == Row(3, "b.jpg", ((word,),))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_wide_text_without_a_mark_has_to_be_named(sheet, encoding):
+    with pytest.raises(EncodingError, match="line 1 "):
+        by_picture(sheet, "path,keyword\na.jpg,cat\n", encoding)
+    assert read_keywords(sheet, encoding) == [Row(2, "a.jpg", (("cat",),))]
+
+
+def test_a_wrong_or_unknown_encoding_is_refused(sheet):
+    sheet.write_bytes("path,keyword\na.jpg,Ťava\n".encode("cp1250"))
+    for read in (read_keywords, preview_lines):
+        with pytest.raises(EncodingError, match="line 2 is not text in cp1252"):
+            read(sheet, "cp1252")
+        for name in ("western", "base64"):
+            with pytest.raises(InvalidInputError, match="not an encoding"):
+                read(sheet, name)
+
+
+def test_a_cut_off_utf16_sheet_is_refused_at_its_last_line(sheet):
+    sheet.write_bytes("path,keyword\r\na.jpg,cat".encode("utf-16")[:-1])
+    with pytest.raises(EncodingError, match="line 2 is not text in UTF-16"):
         read_keywords(sheet)
 
 
-def test_the_encoding_can_be_named(sheet):
-    sheet.write_bytes("path,keyword\na.jpg,Łódź\n".encode("cp1250"))
-    assert read_keywords(sheet, "cp1250") == [Row(2, "a.jpg", (("Łódź",),))]
+def test_a_preview_is_short(sheet):
+    sheet.write_bytes(("path,keyword\n" + "a.jpg,é\n" * 500).encode("cp1252"))
+    assert [line for line, _ in preview_lines(sheet, "cp1252")] == list(range(2, 102))
 
 
 def test_a_folder_column_completes_the_name(sheet):

@@ -117,7 +117,9 @@ def export_csv(context: typer.Context, file: Path) -> None:
 def import_csv(
     context: typer.Context,
     file: Path,
-    encoding: Annotated[str | None, typer.Option(help="Such as cp1251, if not Unicode.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Needed unless the file is Unicode: cp1252, cp1250, cp932…")
+    ] = None,
 ) -> None:
     """Add the keywords in a CSV file."""
     with opened(context) as gallery:

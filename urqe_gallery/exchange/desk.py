@@ -44,6 +44,12 @@ class Exchange:
         """Add a sheet's keywords. A file that cannot be read whole changes nothing."""
         return keyword_transfer.import_csv(self._store, absolute(file), encoding)
 
+    def preview_csv(self, file: AnyPath, encoding: str) -> list[tuple[int, str]]:
+        """A sheet's first lines that are not ASCII, numbered, as `encoding` reads them."""
+        from urqe_gallery.exchange.csv.sheet import preview_lines
+
+        return preview_lines(absolute(file), encoding)
+
     def write_sidecars(
         self, paths: Iterable[AnyPath] | None = None, progress: Progress = silent
     ) -> FileReport:

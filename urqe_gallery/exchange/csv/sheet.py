@@ -3,29 +3,30 @@
 import codecs
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 from urqe_gallery import limits
-from urqe_gallery.errors import InvalidInputError, LimitError, NotFoundError, StorageError
+from urqe_gallery.errors import (
+    EncodingError,
+    InvalidInputError,
+    LimitError,
+    NotFoundError,
+    StorageError,
+)
 from urqe_gallery.exchange.csv.cells import escape_formula, spell_path
 from urqe_gallery.exchange.csv.layout import Row, read_rows
 from urqe_gallery.files import atomic_write
 from urqe_gallery.media.keywords import LEVEL_SEPARATOR, Keyword
 
-__all__ = ["Row", "read_keywords", "write_keywords"]
-
-# What spreadsheets save in. Other code pages have to be named: a few words cannot tell them from
-# Windows-1252, and guessing among them misreads the commonest files.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# What other code pages look like when read as Windows-1252, and Western words do not: a run of
-# accents, a sign inside a word, an accented capital after a small letter, or two alphabets at once.
-_MISREAD = re.compile(
-    r"[¡-ÿ]{4}|\b[À-ÿ]{3}\b|[^\W\d][‚ƒ„†‡ˆ‰‹˜›¡-¥§¨¬¯±¹³¼-¿÷][^\W\d]|[a-z][ŒŠŽŸÀ-ÖØ-Þ]"
-    r"|[øØ]\w*[áíý]|[áíý]\w*ø"
-)
-_REMEDY = 'Save the sheet as "CSV UTF-8", or give the `encoding` option, such as cp1250.'
+# UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
+_BYTE_ORDER_MARKS = {
+    "UTF-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "UTF-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "UTF-8": (codecs.BOM_UTF8,),
+}
+_PREVIEW_LINES = 100
 
 
 def write_keywords(file: Path, rows: Iterable[tuple[Path, Sequence[Keyword]]]) -> None:
@@ -43,7 +44,7 @@ def write_keywords(file: Path, rows: Iterable[tuple[Path, Sequence[Keyword]]]) -
 
 
 def read_keywords(file: Path, encoding: str | None = None) -> list[Row]:
-    """Read a sheet of pictures and their keywords. The encoding is detected unless given.
+    """Read a sheet of pictures and their keywords. It is Unicode unless `encoding` is given.
 
     A bad or ambiguous file raises `InvalidInputError`, naming the line and the cause.
     """
@@ -53,9 +54,14 @@ def read_keywords(file: Path, encoding: str | None = None) -> list[Row]:
         raise type(error)(f"{file}: {error}") from error
 
 
-def _read_text(file: Path, encoding: str | None) -> str:
-    import chardet
+def preview_lines(file: Path, encoding: str) -> list[tuple[int, str]]:
+    """The first lines that are not ASCII, with their numbers: those that show a wrong encoding."""
+    lines = enumerate(io.StringIO(_read_text(file, encoding), newline=None), 1)
+    telling = ((number, line.strip()) for number, line in lines if not line.isascii())
+    return list(islice(telling, _PREVIEW_LINES))
 
+
+def _read_text(file: Path, encoding: str | None) -> str:
     try:
         if file.stat().st_size > limits.CSV_BYTES:
             limit = limits.CSV_BYTES // 1024**2
@@ -65,20 +71,24 @@ def _read_text(file: Path, encoding: str | None) -> str:
         raise NotFoundError(f"{file} does not exist. Check the name.") from error
     except OSError as error:
         raise StorageError(f"Could not read {file}: {error.strerror}. Check the file.") from error
-    is_guessed = encoding is None
-    if is_guessed:
-        guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-        encoding = guess["encoding"]
-    if encoding is None:
-        raise InvalidInputError(f"it is not text in a usual encoding. {_REMEDY}")
+    marked = (name for name, marks in _BYTE_ORDER_MARKS.items() if data.startswith(marks))
+    encoding = next(marked, encoding or "UTF-8")
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff").rstrip("\0")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInputError(f"line {line} is not {encoding} text. {_REMEDY}") from error
-    except LookupError as error:
-        raise InvalidInputError(f'"{encoding}" is not an encoding. Try "cp1250".') from error
-    if is_guessed and codecs.lookup(encoding).name == "cp1252" and (odd := _MISREAD.search(text)):
-        line = text.count("\n", 0, odd.start()) + 1
-        raise InvalidInputError(f"line {line}: “{odd[0]}” suggests another code page. {_REMEDY}")
+        raise _not_text(data[: error.start].decode(encoding), encoding) from error
+    except (LookupError, ValueError) as error:
+        raise InvalidInputError(f'"{encoding}" is not an encoding. Try "cp1252".') from error
+    # UTF-16 without its mark decodes as UTF-8 too, with a zero beside each letter.
+    if "\0" in text:
+        raise _not_text(text.partition("\0")[0], encoding)
     return text
+
+
+def _not_text(before: str, encoding: str) -> EncodingError:
+    """`before` is the text up to the fault."""
+    line = io.StringIO(before, newline=None).read().count("\n") + 1
+    return EncodingError(
+        f'line {line} is not text in {encoding}. Save the sheet as "CSV UTF-8", or name its '
+        'encoding, such as `--encoding cp1252` (in Python, `encoding="cp1252"`).'
+    )
