@@ -119,7 +119,7 @@ def test_forgetting_everything_keeps_the_keywords(taught, thorough):
 def test_a_model_goes_out_without_the_unticked_words_and_comes_in(taught, start, shoot, tmp_path):
     user = taught
     user.menu("File", "Export What Was Learned")
-    words = user.front.words
+    words = user.find("Words")
     words.setCurrentItem(words.findItems("secret garden", EVERY_ITEM)[0])
     words.setFocus()
     user.press("Space")

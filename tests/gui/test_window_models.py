@@ -15,7 +15,7 @@ from urqe_gallery.gui.grid.geometry import Geometry
 from urqe_gallery.gui.look.wording import progress_of, tip
 from urqe_gallery.gui.state.preferences import FILE_NAME, LARGEST_TILE, Preferences
 from urqe_gallery.gui.system.requirements import remedy
-from urqe_gallery.gui.work.job import Job
+from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.gui.work.lane import Lane
 
 
@@ -45,9 +45,10 @@ def test_a_late_result_never_replaces_a_newer_one(qtbot):
     assert delivered == ["mark", "newest"]
 
 
-def test_time_left_follows_the_rate_so_far():
+def test_time_left_follows_the_rate_so_far(monkeypatch):
     now = [0.0]
-    job = Job("Reading pictures", lambda: now[0])
+    monkeypatch.setattr("urqe_gallery.gui.work.jobs.monotonic", lambda: now[0])
+    job = Job("Reading pictures")
     job.report("Reading pictures", 20, 1_000)
     assert progress_of(job) == "Reading pictures 2%"
     now[0] = 360.0

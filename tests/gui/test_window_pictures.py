@@ -12,6 +12,7 @@ from tests.pictures import draw_picture, save_picture
 from urqe_gallery.gui.grid import picture_grid
 from urqe_gallery.gui.state import feed
 from urqe_gallery.gui.system import desktop
+from urqe_gallery.gui.work import thumbnails
 
 
 def drag(widget, start, end):
@@ -118,10 +119,10 @@ def test_handing_a_picture_to_other_programs(user, shoot, monkeypatch):
     assert [arguments for _, arguments in started] == [[str(shoot / "red1.jpg")]] * 2
 
 
-def test_thumbnail_size_is_remembered_and_the_cache_is_bounded(start, shelf):
+def test_thumbnail_size_is_remembered_and_the_cache_is_bounded(start, shelf, monkeypatch):
     user = start(shelf)
     columns = user.grid.places.columns
-    user.space.thumbnails.budget = 4_000_000
+    monkeypatch.setattr(thumbnails, "_budget", lambda: 4_000_000)
     user.press("Ctrl+=", "Ctrl+=", "Down", "PgDown", "PgDown", "PgDown", "End")
     assert 0 < user.space.thumbnails.cached_bytes <= 4_000_000
     user.quit()

@@ -138,7 +138,7 @@ class User:
         grid.scrollTo(grid.tiles.index(row))
         area = grid.area_of(row)
         if control:
-            area = control_areas(grid.look, grid.tiles.tiles[row], area)[control].toRect()
+            area = control_areas(grid.grid_style, grid.tiles.tiles[row], area)[control].toRect()
         QTest.mouseMove(grid.viewport(), area.center())
         QTest.mouseClick(grid.viewport(), LEFT, modifier, area.center())
 

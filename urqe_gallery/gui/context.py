@@ -1,7 +1,7 @@
 """What a panel or a command needs of the window it is in."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
@@ -13,23 +13,20 @@ from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.work.indexer import Indexer
 
 
-@dataclass(frozen=True)
 class Context:
-    window: QWidget
-    gallery: Gallery
-    space: Workspace
-    overview: Overview
-    search: LiveSearch
-    indexer: Indexer
-
-    @classmethod
-    def create(cls, window: QWidget, gallery: Gallery) -> Self:
-        space = Workspace(window, gallery)
-        overview, search, indexer = Overview(space), LiveSearch(space), Indexer(space)
+    def __init__(self, window: QWidget, gallery: Gallery) -> None:
+        self.window = window
+        self.gallery = gallery
+        space = self.space = Workspace(window, gallery)
+        overview = self.overview = Overview(space)
+        search = self.search = LiveSearch(space)
+        indexer = self.indexer = Indexer(space)
         indexer.progressed.connect(overview.refresh_status)
         indexer.scanned.connect(overview.refresh)
         indexer.scanned.connect(space.thumbnails.expire)
         indexer.scanned.connect(lambda: search.reread(Pace.IN_PLACE))
         indexer.warmed.connect(search.note_warm)
         indexer.warmed.connect(overview.begin_advice)
-        return cls(window, gallery, space, overview, search, indexer)
+
+
+PictureCommand = Callable[[Context, Sequence[Path]], object]

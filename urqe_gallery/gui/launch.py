@@ -49,7 +49,7 @@ def _create_application() -> None:
     application.setQuitOnLastWindowClosed(False)
     # Qt's loop would not notice Ctrl+C. The open search is on disk, and comes back as a draft.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # What has been imported never goes away, so no collection need look at it.
+    # Imported modules are never freed, so the garbage collector need not scan them.
     gc.freeze()
 
 
@@ -61,18 +61,14 @@ def _open(library: Path | None) -> Gallery | None:
         return None
     except GalleryError as error:
         # Started from a menu, the app has no terminal to complain in.
-        if sys.stderr is None or not sys.stderr.isatty():
-            _show_refusal(error)
+        has_terminal = sys.stderr is not None and sys.stderr.isatty()
+        if not has_terminal and QApplication.platformName() != "offscreen":
+            apply_appearance("system")
+            sheet = Sheet(None, "The library cannot be opened", str(error))
+            sheet.add_close("Quit")
+            sheet.fit()
+            sheet.exec()
         raise
-
-
-def _show_refusal(error: GalleryError) -> None:
-    if QApplication.platformName() != "offscreen":
-        apply_appearance("system")
-        sheet = Sheet(None, "The library cannot be opened", str(error))
-        sheet.add_close("Quit")
-        sheet.fit()
-        sheet.exec()
 
 
 def _show(window: Window, on_open: Callable[[Window], object] | None) -> bool:

@@ -1,14 +1,13 @@
 """The window's parts put together, and the ways from one to another."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QSplitter, QStackedWidget, QWidget
 
 from urqe_gallery.gui.commands import pictures
-from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.context import Context, PictureCommand
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.pages.network import NetworkPage
 from urqe_gallery.gui.pages.ranked import RankedPage
@@ -16,12 +15,13 @@ from urqe_gallery.gui.pages.results import ResultsPage
 from urqe_gallery.gui.pages.review import ReviewPage
 from urqe_gallery.gui.pages.themes import ThemesPage
 from urqe_gallery.gui.panels.notices import Notices
-from urqe_gallery.gui.panels.search_bar import QUESTIONS, SearchBar
+from urqe_gallery.gui.panels.search_bar import SearchBar
 from urqe_gallery.gui.panels.sidebar import Sidebar
 from urqe_gallery.gui.panels.tray import Tray
 from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.viewer.viewer import Viewer
-from urqe_gallery.gui.widgets.basics import column, framed
+from urqe_gallery.gui.widgets.basics import Button, button, column, framed
+from urqe_gallery.gui.widgets.focus import holds_focus
 
 _BY_KEY = Qt.FocusReason.ShortcutFocusReason
 _PANEL_WIDTHS = [208, 800, 222]
@@ -30,41 +30,36 @@ _PANEL_WIDTHS = [208, 800, 222]
 class Stage(QStackedWidget):
     """Shows either the viewer, or a page between the sidebar and the tray."""
 
-    menu_requested = Signal(QPoint)
     activity_changed = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.search_bar = SearchBar(context)
-        self.results = ResultsPage(context, QUESTIONS)
+        self.search_bar = SearchBar(context, self.new_search)
+        self.results = ResultsPage(context)
         self.review = ReviewPage(context.space)
         self.themes = ThemesPage(context)
         self.network = NetworkPage(context)
         self.notices = Notices(context)
         self.tray = Tray(context)
         self.viewer = Viewer(context)
-        self._titles: dict[QWidget, str] = {
-            self.results: "Pictures",
-            self.themes: "Themes",
-            self.network: "What it has learned",
+        places: dict[QWidget, Button] = {
+            self.results: button("Pictures", self.show_pictures, "place", "picture"),
+            self.themes: button("Themes", self.show_themes, "place", "themes"),
+            self.network: button("What it has learned", self.show_network, "place", "network"),
         }
-        ways = (self.show_pictures, self.show_themes, self.show_network)
-        self.sidebar = Sidebar(context, dict(zip(self._titles.values(), ways, strict=True)))
+        self.sidebar = Sidebar(context, places)
         self.pages = QStackedWidget()
-        for page in (*self._titles, self.review):
+        for page in (*places, self.review):
             self.pages.addWidget(page)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._notice_place = framed(column(self.notices))
-        middle = column(self.pages, self._notice_place, spacing=0)
-        middle.setStretchFactor(self.pages, 1)
+        middle = column((self.pages, 1), self._notice_place, spacing=0)
         for part in (self.sidebar, framed(middle), self.tray):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes(_PANEL_WIDTHS)
-        layout = column(self.search_bar, spacing=0)
-        layout.addWidget(self.splitter, 1)
-        self._desk = framed(layout)
+        self._desk = framed(column(self.search_bar, (self.splitter, 1), spacing=0))
         self.addWidget(self._desk)
         self.addWidget(self.viewer)
         self._connect()
@@ -106,8 +101,7 @@ class Stage(QStackedWidget):
         page, tray = self.pages.currentWidget(), self.tray
         parts = (self.search_bar.box.edit, page, tray.liked, tray.disliked, self.sidebar)
         usable = [part for part in parts if part and part.isVisible() and part.isEnabled()]
-        focused = self.window().focusWidget() or self
-        places = (place for place, part in enumerate(usable) if part.isAncestorOf(focused))
+        places = (place for place, part in enumerate(usable) if holds_focus(part))
         if usable:
             usable[(next(places, -1) + 1) % len(usable)].setFocus(_BY_KEY)
 
@@ -119,7 +113,7 @@ class Stage(QStackedWidget):
         grid = self._grid()
         return grid.chosen() if grid else []
 
-    def with_chosen(self, command: Callable[[Context, Sequence[Path]], object]) -> None:
+    def with_chosen(self, command: PictureCommand) -> None:
         if paths := self.chosen():
             command(self._context, paths)
         else:
@@ -139,22 +133,13 @@ class Stage(QStackedWidget):
 
     def view_chosen(self) -> None:
         grid = self._grid()
-        if grid and not self.viewer.path and grid.currentIndex().isValid():
+        if grid and grid.currentIndex().isValid():
             self.setCurrentWidget(self.viewer)
             self.viewer.begin(grid, grid.paths[grid.currentIndex().row()])
-            self.viewer.setFocus()
 
-    def toggle_stack(self) -> None:
+    def with_grid(self, act: Callable[[PictureGrid], object]) -> None:
         if grid := self._grid():
-            grid.toggle_stack()
-
-    def select_all(self) -> None:
-        if grid := self._grid():
-            grid.selectAll()
-
-    def select_likely(self) -> None:
-        if grid := self._grid():
-            grid.select(grid.likely_tiles())
+            act(grid)
 
     def hurry(self) -> None:
         if isinstance(page := self.pages.currentWidget(), RankedPage) and page.isVisible():
@@ -185,24 +170,18 @@ class Stage(QStackedWidget):
 
     def _connect(self) -> None:
         context, bar = self._context, self.search_bar
-        ranked = (self.results.grid, self.results.questions, self.review.grid)
-        for grid in (*ranked, self.tray.liked, self.tray.disliked):
+        for grid in self.findChildren(PictureGrid):
             grid.opened.connect(self.view_chosen)
-            grid.customContextMenuRequested.connect(partial(self._show_menu, grid))
         for page in (self.results, self.review):
             page.feed.pace_changed.connect(self.activity_changed)
             page.grid.selectionModel().selectionChanged.connect(self.activity_changed)
         self.pages.currentChanged.connect(self.activity_changed)
         self.results.presented.connect(self.notices.retire_hint)
-        canvas = self.viewer.canvas
-        canvas.customContextMenuRequested.connect(partial(self._show_menu, canvas))
-        self.results.grid.why_requested.connect(self._explain)
         self.results.presented.connect(lambda answer: bar.suggest(answer.suggestions))
         self.review.done.connect(self.show_pictures)
         self.review.answered.connect(self.viewer.follow_marks)
         self.viewer.closed.connect(self._close_viewer)
         bar.box.left.connect(self.show_pictures)
-        bar.new_search_requested.connect(self.new_search)
         context.search.asked.connect(self._follow_search)
         context.space.review_requested.connect(self.show_review)
         context.space.network_requested.connect(self.show_network)
@@ -212,7 +191,7 @@ class Stage(QStackedWidget):
         self._close_viewer()
         self.review.end()
         self.pages.setCurrentWidget(page)
-        self.sidebar.show_place(self._titles.get(page, ""))
+        self.sidebar.show_place(page)
         self._show_panels()
 
     def _show_panels(self) -> None:
@@ -224,19 +203,9 @@ class Stage(QStackedWidget):
 
     def _close_viewer(self) -> None:
         if self.viewer.path:
-            grid = self.viewer.end()
             self.setCurrentWidget(self._desk)
-            if grid:
-                grid.setFocus()
-                grid.touched.emit()
+            self.viewer.end()
 
     def _follow_search(self) -> None:
         if not self.results.isVisible():
             self.show_pictures()
-
-    def _explain(self) -> None:
-        self.results.grid.setFocus()
-        self.with_chosen(pictures.explain)
-
-    def _show_menu(self, source: QWidget, point: QPoint) -> None:
-        self.menu_requested.emit(source.mapToGlobal(point))

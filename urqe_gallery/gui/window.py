@@ -13,7 +13,6 @@ from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.colours import apply_appearance
 from urqe_gallery.gui.panels.status_bar import StatusBar
 from urqe_gallery.gui.stage import Stage
-from urqe_gallery.gui.state.driver import Answer
 from urqe_gallery.gui.system.desktop import APP_NAME
 from urqe_gallery.gui.widgets.message_bars import Toast
 
@@ -28,9 +27,6 @@ _PATIENCE_MILLISECONDS = 2_000
 class Window(QMainWindow):
     """Closing it stops its threads. The caller closes the library."""
 
-    started = Signal()
-    """The first page is on screen, and background work has begun."""
-
     closed = Signal()
 
     def __init__(self, gallery: Gallery, folder: Path | None = None) -> None:
@@ -39,14 +35,13 @@ class Window(QMainWindow):
         self.has_started = False
         self._is_closed = False
         self._first_folder = folder
-        context = self.context = Context.create(self, gallery)
+        context = self.context = Context(self, gallery)
         self._preferences = context.space.preferences
-        self._appearance = self._preferences.appearance
-        self._dress()
+        self._apply_appearance()
         self.stage = Stage(context)
         self.stage.results.feed.hurry()
         self.stage.notices.recall_last_time()
-        self.status = StatusBar(context)
+        self.status = StatusBar(context, self.stage)
         self.menus = Menus(self.menuBar(), context, self.stage)
         self.toast = Toast(self)
         self.setCentralWidget(self.stage)
@@ -80,10 +75,11 @@ class Window(QMainWindow):
         self.hide()
         for timer in self.findChildren(QTimer):
             timer.stop()
-        context.indexer.stop()
+        context.indexer.stop_watching()
         if not self.is_damaged:
             context.search.finish_for_good()
-        context.space.close()
+        context.space.jobs.cancel_all()
+        context.space.lanes.close()
         preferences.save(context.gallery.directory)
         self.closed.emit()
 
@@ -91,14 +87,13 @@ class Window(QMainWindow):
         space, stage = self.context.space, self.stage
         space.said.connect(self.toast.announce)
         space.damaged.connect(self._give_up)
-        space.preferences_changed.connect(self._follow_appearance)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
+        space.preferences_changed.connect(self._apply_appearance)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_appearance)
         stage.results.grid.filled.connect(self._start_soon)
         stage.results.presented.connect(self._start_unless_painting)
-        stage.activity_changed.connect(lambda: self.status.show_activity(stage.activity()))
 
-    def _start_unless_painting(self, answer: Answer) -> None:
-        if not answer.page.matches or not self.stage.results.isVisible():
+    def _start_unless_painting(self) -> None:
+        if not self.stage.results.grid.isVisible():
             self._start_soon()
 
     def _start_soon(self) -> None:
@@ -111,15 +106,9 @@ class Window(QMainWindow):
         if self._first_folder:
             folders.add(self.context, self._first_folder)
         self.context.indexer.start()
-        self.started.emit()
 
-    def _dress(self) -> None:
-        apply_appearance(self._appearance)
-
-    def _follow_appearance(self) -> None:
-        if self._appearance != self._preferences.appearance:
-            self._appearance = self._preferences.appearance
-            self._dress()
+    def _apply_appearance(self) -> None:
+        apply_appearance(self._preferences.appearance)
 
     def _restore_geometry(self) -> None:
         self.setMinimumSize(_SMALLEST_SIZE)

@@ -9,7 +9,7 @@ from urqe_gallery.api import CsvReport, ExportContents, FileReport, ImportReport
 from urqe_gallery.gui.commands.folders import show_problems
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_file, choose_new_file
-from urqe_gallery.gui.dialogs.model_export import ExportSheet
+from urqe_gallery.gui.dialogs.model_export import ask_words
 from urqe_gallery.gui.dialogs.sheet import Sheet, report
 from urqe_gallery.gui.look.wording import name_of
 from urqe_gallery.gui.state.messages import Offers
@@ -19,8 +19,6 @@ from urqe_gallery.wording import counted
 T = TypeVar("T")
 _Writer = Callable[[Path, list[str], Progress], object]
 
-_NETWORK_FORMATS = {".graphml": "GraphML", ".csv": "List of links"}
-
 
 def export_model(context: Context) -> None:
     caveat = "It holds no thumbnails, folder names or locations."
@@ -28,37 +26,30 @@ def export_model(context: Context) -> None:
     _export(context, "Export what was learned", caveat, "Learned model", "learned.npz", write)
 
 
-def export_network(context: Context, suffix: str) -> None:
+def export_network(context: Context, kind: str, suffix: str) -> None:
     def write(file: Path, leave_out: list[str], _: Progress) -> None:
         context.gallery.exchange.export_graph(file, leave_out)
 
     caveat = "It is for programs that draw networks, and cannot be imported again."
-    kind = _NETWORK_FORMATS[suffix]
     _export(context, "Export the network", caveat, kind, f"network{suffix}", write)
 
 
 def import_model(context: Context) -> None:
-    def imported(file: Path, found: ImportReport) -> None:
+    def imported(title: str, found: ImportReport) -> None:
         if found.change:
-            context.space.record(
-                f"Import “{name_of(file)}”", found.change, f"Imported {_news(found)}"
-            )
+            context.space.record(title, found.change, f"Imported {_news(found)}")
 
     def ask(file: Path, found: ImportReport) -> None:
         title = f"Import “{name_of(file)}”"
         text = f"Of its {counted(found.pictures)}, {found.matched:,} are in this library."
         if not found.searches and not found.tags:
-            report(context.window, title, f"{text} It holds nothing new.", (), ())
+            Sheet(context.window, title, f"{text} It holds nothing new.").tell()
             return
         if found.matched < found.pictures:
             text += " What it knows of the others is kept until they arrive."
         sheet = Sheet(context.window, title, f"{text}\n\nImporting adds {_news(found)}.")
         work = partial(context.gallery.import_model, file)
-        sheet.add_action(
-            "Import", lambda: _run(context, "Importing", work, partial(imported, file))
-        )
-        sheet.add_close()
-        sheet.present()
+        sheet.ask("Import", lambda: _run(context, "Importing", work, partial(imported, title)))
 
     def preview(file: Path) -> None:
         exchange = context.gallery.exchange
@@ -78,13 +69,16 @@ def export_csv(context: Context) -> None:
 
 
 def import_csv(context: Context) -> None:
+    space = context.space
+
     def done(found: CsvReport) -> None:
         outcome = f"Added {counted(found.change.count, 'keyword')}"
-        context.space.record("Import keywords", found.change, outcome)
+        space.record("Import keywords", found.change, outcome)
         if found.unmatched:
             title = f"{counted(len(found.unmatched), 'line')} could not be used"
             rows = [(str(line), reason) for line, reason in found.unmatched]
-            report(context.window, title, f"{outcome} from the rest.", ("Line", "Reason"), rows)
+            sheet = Sheet(context.window, title, f"{outcome} from the rest.")
+            report(sheet, ("Line", "Reason"), rows)
 
     def read(file: Path) -> None:
         _run(context, "Importing", lambda _: context.gallery.exchange.import_csv(file), done)
@@ -105,9 +99,7 @@ def ask_write_sidecars(context: Context, paths: Sequence[Path] | None = None) ->
         "For JPEGs, use Copy to Folder and embed the keywords.",
     )
     work = partial(context.gallery.exchange.write_sidecars, paths)
-    sheet.add_action("Write sidecars", lambda: _run(context, "Writing sidecars", work, done))
-    sheet.add_close()
-    sheet.present()
+    sheet.ask("Write sidecars", lambda: _run(context, "Writing sidecars", work, done))
 
 
 def tell_files(
@@ -132,7 +124,9 @@ def _export(
         choose_new_file(context, title, kind, name, partial(export, leave_out))
 
     def ask(contents: ExportContents) -> None:
-        ExportSheet(context.window, title, contents, caveat, choose).present()
+        scope = f"{counted(contents.searches, 'search')} about {counted(contents.pictures)}"
+        text = f"The file will hold what was learned from {scope}. {caveat}"
+        ask_words(Sheet(context.window, title, text), contents, choose)
 
     _run(context, "Gathering", lambda _: context.gallery.exchange.preview_export(), ask)
 

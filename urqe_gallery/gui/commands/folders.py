@@ -1,17 +1,17 @@
-"""Adding, removing and looking after the library's folders."""
+"""Adding, removing and maintaining the library's folders."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from urqe_gallery.api import LOOKING, IndexReport, Loss, Problems
+from urqe_gallery.api import IndexReport, Loss, Problems
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_folder
-from urqe_gallery.gui.dialogs.sheet import Sheet, confirm, report
+from urqe_gallery.gui.dialogs.sheet import Sheet, report
 from urqe_gallery.gui.look.wording import name_of
 from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.state.messages import Offers
-from urqe_gallery.gui.widgets.basics import styled
 from urqe_gallery.paths import printable
 from urqe_gallery.wording import counted
 
@@ -22,34 +22,29 @@ def ask_add(context: Context) -> None:
 
 def add(context: Context, folder: Path) -> None:
     if context.overview.shows_samples and folder.is_dir():
-        # The samples are about to leave, and with them everything practised on them.
+        # Adding a folder removes the sample pictures, so their search and undo steps go too.
         context.search.begin(learn=False)
         context.space.history.clear()
 
     def added(found: IndexReport) -> None:
         _tell(context, f"Added {counted(found.added)} from “{name_of(folder)}”", found)
 
-    context.indexer.scan(
-        LOOKING, lambda progress: context.gallery.index(folder, True, progress), added
-    )
+    context.indexer.scan(partial(context.gallery.index, folder, True), added)
 
 
 def rescan(context: Context) -> None:
     def done(found: IndexReport) -> None:
         _tell(context, f"Found {counted(found.added, 'new picture')}", found)
 
-    context.indexer.scan(LOOKING, lambda progress: context.gallery.rescan(True, progress), done)
+    context.indexer.scan(partial(context.gallery.rescan, True), done)
 
 
 def ask_relocate(context: Context, folder: Path) -> None:
     def relocate(new_place: Path) -> None:
         if context.search.options.filters.folder == folder:
             context.search.set_filters(folder=None)
-        context.indexer.scan(
-            LOOKING,
-            lambda progress: context.gallery.relocate(folder, new_place, progress),
-            lambda found: _tell(context, f"Now following “{name_of(new_place)}”", found),
-        )
+        told = partial(_tell, context, f"Now following “{name_of(new_place)}”")
+        context.indexer.scan(partial(context.gallery.relocate, folder, new_place), told)
 
     choose_folder(context, f"Where is “{name_of(folder)}” now?", relocate)
 
@@ -63,22 +58,20 @@ def ask_remove(context: Context, folder: Path) -> None:
         context.search.outdated.emit(Pace.NOW)
         context.space.say(f"Removed “{name_of(folder)}” from the library")
         if was_scanning:
-            context.indexer.scan(LOOKING, lambda progress: context.gallery.rescan(True, progress))
+            context.indexer.scan(partial(context.gallery.rescan, True))
 
     def remove() -> None:
         context.indexer.cancel_scans()
-        context.indexer.scan("Removing the folder", lambda _: folders.remove(folder), removed)
+        context.indexer.scan(lambda _: folders.remove(folder), removed, "Removing the folder")
 
     def ask(loss: Loss) -> None:
-        confirm(
+        Sheet(
             context.window,
             f"Remove “{name_of(folder)}” from the library?",
             f"The library forgets {counted(loss.pictures)}, {counted(loss.tags, 'keyword')} on "
             f"them and {counted(loss.marks, 'mark')} from past searches. No file is deleted.\n\n"
             "If the folder has only moved, choose Locate instead, and nothing is forgotten.",
-            "Remove",
-            remove,
-        )
+        ).confirm("Remove", remove)
 
     was_scanning = context.indexer.is_scanning
     context.space.lanes.lookups.submit(lambda: folders.loss(folder), ask)
@@ -96,10 +89,8 @@ def edit_exclusions(context: Context) -> None:
         sheet = Sheet(context.window, "Exclusions", text)
         edit = QPlainTextEdit("\n".join(patterns), tabChangesFocus=True)
         edit.setPlaceholderText("For example: Exports, or *.png")
-        sheet.body.addWidget(styled(edit, "", "Patterns"), 1)
-        sheet.add_action("Save", lambda: save(edit.toPlainText().splitlines()))
-        sheet.add_close()
-        sheet.present(edit)
+        edit.setAccessibleName("Patterns")
+        sheet.ask("Save", lambda: save(edit.toPlainText().splitlines()), (edit, 1), focus=edit)
 
     context.space.lanes.lookups.submit(folders.exclusions, ask)
 
@@ -119,16 +110,16 @@ def show_skipped(context: Context) -> None:
 
 def show_problems(context: Context, title: str, text: str, problems: Problems) -> None:
     rows = [(name_of(path), reason, printable(path.parent)) for path, reason in problems]
-    report(context.window, title, text, ("File", "Reason", "Folder"), rows)
+    report(Sheet(context.window, title, text), ("File", "Reason", "Folder"), rows)
 
 
 def check(context: Context) -> None:
     def checked(findings: list[str]) -> None:
         text = "These faults were found and mended." if findings else "Nothing was wrong."
         rows = [(finding,) for finding in findings]
-        report(context.window, "The library has been checked", text, ("Finding",), rows)
+        report(Sheet(context.window, "The library has been checked", text), ("Finding",), rows)
 
-    context.indexer.scan("Checking the library", context.gallery.check, checked)
+    context.indexer.scan(context.gallery.check, checked, "Checking the library")
 
 
 def _tell(context: Context, text: str, found: IndexReport) -> None:

@@ -14,7 +14,7 @@ def ask_name(context: Context, past: PastSearch) -> None:
             lambda _: f"Named the search “{name}”" if name.strip() else "Took the name away",
         )
 
-    ask_text(context.window, "Name this search", "", past.title, "Save", rename)
+    ask_text(Sheet(context.window, "Name this search"), past.title, "Save", rename)
 
 
 def forget(context: Context, past: PastSearch) -> None:
@@ -36,7 +36,7 @@ def ask_forget_everything(context: Context) -> None:
         is_thorough = backups.isChecked()
         context.search.begin(learn=False)
         space.history.clear()
-        # On the search lane, so that the open search has left no draft by then.
+        # Queued behind the discarding of the open search, so that its draft is gone first.
         space.jobs.start(
             "Forgetting",
             space.lanes.search,
@@ -51,9 +51,7 @@ def ask_forget_everything(context: Context) -> None:
         "keywords stay. This cannot be undone here, but the backups still hold what was learned.",
     )
     backups = check_box("Delete the backups too, so that nothing can be recovered")
-    sheet.body.addWidget(backups)
-    sheet.add_action("Forget everything", forget_all, "danger")
-    sheet.present(sheet.add_close())
+    sheet.confirm("Forget everything", forget_all, backups)
 
 
 def show_imports(context: Context) -> None:
@@ -76,11 +74,9 @@ def show_imports(context: Context) -> None:
         ]
         listing = table("Imports", ("File", "Imported", "Searches", "Keywords"), rows)
         listing.setCurrentIndex(listing.model().index(0, 0))
-        sheet.body.addWidget(listing, 1)
         sheet.add_action(
             "Take out", lambda: take_out(imports[listing.currentIndex().row()]), "danger"
         )
-        sheet.add_close("Close")
-        sheet.present(listing)
+        sheet.tell((listing, 1), focus=listing)
 
     context.space.lanes.lookups.submit(context.gallery.history.imports, show)

@@ -1,14 +1,14 @@
 """Keeping the vocabulary in order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.sheet import Sheet, ask_text
 from urqe_gallery.gui.look.wording import keyword_title
-from urqe_gallery.gui.widgets.basics import styled
+from urqe_gallery.gui.widgets.basics import combo_box
 from urqe_gallery.spelling import LEVEL, key_of
 from urqe_gallery.wording import counted
 
@@ -20,7 +20,7 @@ def ask_rename(context: Context, name: str) -> None:
         _move(context, [name], new_name, "Rename", f"Renamed “{name}” to “{new_name}”")
 
     text = "Its children and what was learned follow. Write Places|Rome to put it under a parent."
-    ask_text(context.window, f"Rename “{keyword_title(name)}”", text, name, "Rename", rename)
+    ask_text(Sheet(context.window, f"Rename “{keyword_title(name)}”", text), name, "Rename", rename)
 
 
 def ask_merge(context: Context, name: str) -> None:
@@ -30,18 +30,20 @@ def ask_merge(context: Context, name: str) -> None:
         if not (each.name + LEVEL).startswith(name + LEVEL)
     ]
     text = "Its pictures and what was learned pass to the keyword you choose."
-    _choose(context, f"Merge “{keyword_title(name)}” into…", text, others, "Merge", [name])
+    title, merge = f"Merge “{keyword_title(name)}” into…", partial(_merge, context, [name])
+    _choose(context, title, text, others, "Merge", merge)
 
 
 def ask_merge_group(context: Context, names: Sequence[str]) -> None:
     text = "Choose the one to keep. The others’ pictures and what was learned pass to it."
-    _choose(context, "Merge keywords", text, names, "Merge", names)
+    _choose(context, "Merge keywords", text, names, "Merge", partial(_merge, context, names))
 
 
 def ask_review(context: Context) -> None:
     names = [each.name for each in context.overview.keywords]
     text = "Go through the likeliest pictures that lack it, and tag the right ones."
-    _choose(context, "Find more for a keyword", text, names, "Find more", [])
+    review, latest = context.space.review_requested.emit, context.space.latest_keyword
+    _choose(context, "Find more for a keyword", text, names, "Find more", review, latest)
 
 
 def delete(context: Context, name: str) -> None:
@@ -59,31 +61,24 @@ def _choose(
     text: str,
     choices: Sequence[str],
     verb: str,
-    merged: Sequence[str],
+    act: Callable[[str], object],
+    proposed: str = "",
 ) -> None:
-    """Pick a keyword to merge others into or, if there are none to merge, to review."""
     if not choices:
         context.space.say("There is no keyword to choose yet. Select pictures and press T to tag.")
         return
-    sheet = Sheet(context.window, title, text)
-    choice = styled(QComboBox(minimumContentsLength=_CHOICE_CHARACTERS), "", "Keyword")
+    choice = combo_box("Keyword", map(keyword_title, choices))
+    choice.setMinimumContentsLength(_CHOICE_CHARACTERS)
     choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    choice.addItems([keyword_title(name) for name in choices])
-    if not merged:
-        latest = keyword_title(context.space.latest_keyword)
-        choice.setCurrentIndex(max(choice.findText(latest, Qt.MatchFlag.MatchFixedString), 0))
+    keys = [key_of(name) for name in choices]
+    choice.setCurrentIndex(keys.index(key_of(proposed)) if key_of(proposed) in keys else 0)
+    sheet = Sheet(context.window, title, text)
+    sheet.ask(verb, lambda: act(choices[choice.currentIndex()]), choice, focus=choice)
 
-    def chosen() -> None:
-        target = choices[choice.currentIndex()]
-        if sources := [name for name in merged if name != target]:
-            _move(context, sources, target, "Merge", f"Merged into “{keyword_title(target)}”")
-        else:
-            context.space.review_requested.emit(target)
 
-    sheet.body.addWidget(choice)
-    sheet.add_action(verb, chosen)
-    sheet.add_close()
-    sheet.present(choice)
+def _merge(context: Context, names: Sequence[str], target: str) -> None:
+    sources = [name for name in names if name != target]
+    _move(context, sources, target, "Merge", f"Merged into “{keyword_title(target)}”")
 
 
 def _move(context: Context, names: Sequence[str], target: str, verb: str, outcome: str) -> None:

@@ -5,14 +5,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from urqe_gallery.gui.commands import exchange, folders, history, keywords, pictures
-from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.context import Context, PictureCommand
 from urqe_gallery.gui.dialogs.help import show_about, show_shortcuts
 from urqe_gallery.gui.dialogs.model_install import offer_model
 from urqe_gallery.gui.dialogs.preferences import show_preferences
+from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.look.wording import literal
 from urqe_gallery.gui.stage import Stage
 from urqe_gallery.gui.state.intent import DISLIKE, LIKE, SLIGHT_LIKE
@@ -29,21 +31,14 @@ class Menus:
     def __init__(self, bar: QMenuBar, context: Context, stage: Stage) -> None:
         self._context = context
         self._stage = stage
-        self._ticks: dict[QAction, Callable[[], bool]] = {}
-        builders = {
-            "&File": self._file,
-            "&Edit": self._edit,
-            "&Search": self._search,
-            "&Picture": self._picture,
-            "&View": self._view,
-            "&Library": self._library,
-            "&Help": self._help,
-        }
-        self.all = [QMenu(title, bar) for title in builders]
-        for menu, build in zip(self.all, builders.values(), strict=True):
-            bar.addMenu(menu)
-            build(menu)
-            menu.aboutToShow.connect(self._update_ticks)
+        self._bar = bar
+        self._file(bar.addMenu("&File"))
+        self._edit(bar.addMenu("&Edit"))
+        self._search(bar.addMenu("&Search"))
+        self._picture(bar.addMenu("&Picture"))
+        self._view(bar.addMenu("&View"))
+        self._library(bar.addMenu("&Library"))
+        self._help(bar.addMenu("&Help"))
 
     def _file(self, menu: QMenu) -> None:
         self._command(menu, "&Add Folder…", folders.ask_add, _Key.Open)
@@ -51,9 +46,9 @@ class Menus:
         self._command(menu, "&Export What Was Learned…", exchange.export_model)
         self._command(menu, "&Import What Was Learned…", exchange.import_model)
         self._command(menu, "&Past Imports…", history.show_imports)
-        network = menu.addMenu("Export the &Network")
-        self._command(network, "As &GraphML…", partial(exchange.export_network, suffix=".graphml"))
-        self._command(network, "As &CSV…", partial(exchange.export_network, suffix=".csv"))
+        network, export = menu.addMenu("Export the &Network"), exchange.export_network
+        self._command(network, "As &GraphML…", partial(export, kind="GraphML", suffix=".graphml"))
+        self._command(network, "As &CSV…", partial(export, kind="List of links", suffix=".csv"))
         menu.addSeparator()
         self._command(menu, "Write Keywords to &Sidecars…", exchange.ask_write_sidecars)
         self._command(menu, "Export &Keywords as CSV…", exchange.export_csv)
@@ -64,8 +59,8 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         context, space = self._context, self._context.space
-        undo = _add(menu, "&Undo", space.undo, _Key.Undo)
-        redo = _add(menu, "&Redo", space.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        undo = _add(menu, "&Undo", space.history.undo, _Key.Undo)
+        redo = _add(menu, "&Redo", space.history.redo, "Ctrl+Shift+Z", "Ctrl+Y")
 
         def name_steps() -> None:
             lists = (space.history.done, space.history.undone)
@@ -82,8 +77,14 @@ class Menus:
         menu.addSeparator()
         self._on_chosen(menu, "&Copy", pictures.copy, _Key.Copy)
         _add(menu, "&Paste a Picture to Search By", paste, _Key.Paste)
-        _add(menu, "Select &All", self._stage.select_all, _Key.SelectAll)
-        _add(menu, "Select the &Likely Ones", self._stage.select_likely, "Ctrl+Shift+A")
+        _add(
+            menu,
+            "Select &All",
+            partial(self._stage.with_grid, PictureGrid.selectAll),
+            _Key.SelectAll,
+        )
+        select_likely = partial(self._stage.with_grid, PictureGrid.select_likely)
+        _add(menu, "Select the &Likely Ones", select_likely, "Ctrl+Shift+A")
         menu.addSeparator()
         preferences = self._command(menu, "Pre&ferences…", show_preferences, "Ctrl+,")
         preferences.setMenuRole(QAction.MenuRole.PreferencesRole)
@@ -101,11 +102,9 @@ class Menus:
             ("&Help Me Narrow It Down", bar.narrow_switch, "Ctrl+J"),
             ("&Rediscover", bar.rediscover_switch, "Ctrl+R"),
         ):
-            self._tick(_add(menu, title, switch.click, keys), switch.isChecked)
-        private = _add(
-            menu, "&Don’t Remember This Search", lambda: search.set_keep(not search.keep)
-        )
-        self._tick(private, lambda: not search.keep)
+            _add_switch(menu, title, switch.click, switch.isChecked, keys)
+        title = "&Don’t Remember This Search"
+        _add_switch(menu, title, lambda: search.set_keep(not search.keep), lambda: not search.keep)
         menu.addSeparator()
         _add(menu, "Tag the &Liked…", stage.tray.tag_liked, "Ctrl+T")
         _add(menu, "&Copy the Liked to a Folder…", stage.tray.copy_liked, "Ctrl+Shift+E")
@@ -121,7 +120,12 @@ class Menus:
         _add(menu, "&Unmark", partial(stage.mark_chosen, None), "U")
         menu.addSeparator()
         self._on_chosen(menu, "&Why This?", pictures.explain, "W")
-        _add(menu, "Open or Close the &Stack", stage.toggle_stack, "S")
+        _add(
+            menu,
+            "Open or Close the &Stack",
+            partial(stage.with_grid, PictureGrid.toggle_stack),
+            "S",
+        )
         self._on_chosen(menu, "What It Has Learned &About This", _show_network)
         self._on_chosen(menu, "Show Only Its Fold&er", _filter_by_folder)
         menu.addSeparator()
@@ -139,10 +143,11 @@ class Menus:
         programs.aboutToShow.connect(
             lambda: pictures.fill_open_with(context, programs, stage.chosen())
         )
-        # Enabled whenever the menu is closed, so that its keys follow the selection.
+        # Items are greyed out only while the menu is open: a disabled item ignores its shortcut.
         menu.aboutToShow.connect(lambda: enable(bool(stage.chosen())))
         menu.aboutToHide.connect(lambda: enable(True))
-        stage.menu_requested.connect(menu.popup)
+        for source in (*stage.findChildren(PictureGrid), stage.viewer.canvas):
+            source.customContextMenuRequested.connect(partial(_pop_up, menu, source))
 
     def _view(self, menu: QMenu) -> None:
         stage, space, window = self._stage, self._context.space, self._context.window
@@ -170,9 +175,8 @@ class Menus:
             ("Stack &Near-Duplicates", "stacks", ""),
             ("&Sidebar", "show_sidebar", "Ctrl+B"),
         ):
-            action = _add(menu, title, partial(flip, name), keys)
-            self._tick(action, partial(getattr, preferences, name))
-        self._tick(_add(menu, "&Full Screen", fill_screen, _FULL_SCREEN), window.isFullScreen)
+            _add_switch(menu, title, partial(flip, name), partial(getattr, preferences, name), keys)
+        _add_switch(menu, "&Full Screen", fill_screen, window.isFullScreen, _FULL_SCREEN)
 
     def _library(self, menu: QMenu) -> None:
         self._command(menu, "Look for &New Pictures", folders.rescan, "F5")
@@ -191,7 +195,7 @@ class Menus:
             install_desktop_entry()
             space.say(f"{APP_NAME} is now in your applications menu")
 
-        _add(menu, "&Keyboard Shortcuts", lambda: show_shortcuts(window, self.all), "F1", "?")
+        _add(menu, "&Keyboard Shortcuts", lambda: show_shortcuts(window, self._bar), "F1", "?")
         if sys.platform == "linux":
             _add(menu, "Add to the Applications &Menu", partial(space.attempt, install))
         about = _add(menu, f"&About {APP_NAME}", lambda: show_about(window))
@@ -202,22 +206,8 @@ class Menus:
     ) -> QAction:
         return _add(menu, title, partial(command, self._context), *keys)
 
-    def _on_chosen(
-        self,
-        menu: QMenu,
-        title: str,
-        command: Callable[[Context, Sequence[Path]], object],
-        *keys: _Keys,
-    ) -> None:
+    def _on_chosen(self, menu: QMenu, title: str, command: PictureCommand, *keys: _Keys) -> None:
         _add(menu, title, partial(self._stage.with_chosen, command), *keys)
-
-    def _tick(self, action: QAction, is_ticked: Callable[[], bool]) -> None:
-        action.setCheckable(True)
-        self._ticks[action] = is_ticked
-
-    def _update_ticks(self) -> None:
-        for action, is_ticked in self._ticks.items():
-            action.setChecked(is_ticked())
 
 
 def _add(menu: QMenu, title: str, act: Callable[[], object], *keys: _Keys) -> QAction:
@@ -229,6 +219,18 @@ def _add(menu: QMenu, title: str, act: Callable[[], object], *keys: _Keys) -> QA
     action.triggered.connect(lambda: act())
     menu.addAction(action)
     return action
+
+
+def _add_switch(
+    menu: QMenu, title: str, flip: Callable[[], object], is_on: Callable[[], bool], *keys: _Keys
+) -> None:
+    action = _add(menu, title, flip, *keys)
+    action.setCheckable(True)
+    menu.aboutToShow.connect(lambda: action.setChecked(is_on()))
+
+
+def _pop_up(menu: QMenu, source: QWidget, point: QPoint) -> None:
+    menu.popup(source.mapToGlobal(point))
 
 
 def _show_network(context: Context, paths: Sequence[Path]) -> None:

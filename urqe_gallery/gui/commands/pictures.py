@@ -18,7 +18,7 @@ from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.look.wording import literal, name_of
 from urqe_gallery.gui.state.intent import LIKE
 from urqe_gallery.gui.system import desktop
-from urqe_gallery.gui.widgets.basics import button, check_box, row, styled
+from urqe_gallery.gui.widgets.basics import add_parts, button, check_box, row, styled
 from urqe_gallery.gui.widgets.keyword_editor import KeywordEditor
 from urqe_gallery.gui.widgets.reasons import Reasons
 from urqe_gallery.gui.work.images import to_pillow
@@ -37,8 +37,7 @@ def ask_tag(context: Context, paths: Sequence[Path]) -> None:
     editor = KeywordEditor(context.space)
     editor.set_paths(paths)
     editor.entered.connect(sheet.accept)
-    sheet.body.addLayout(row(editor))
-    sheet.body.addStretch(1)
+    add_parts(sheet.body, editor, None)
     sheet.add_action("Done", editor.add_typed, closes=False)
     sheet.present(editor)
     sheet.resize(sheet.width(), sheet.height() + _TAG_HEIGHT)
@@ -48,9 +47,7 @@ def explain(context: Context, paths: Sequence[Path]) -> None:
     sheet = Sheet(context.window, "Why this picture?", name_of(paths[0]))
     reasons = Reasons(context.space, context.search)
     reasons.explain(paths[0])
-    sheet.body.addWidget(reasons)
-    sheet.body.addStretch(1)
-    sheet.present(sheet.add_close("Close"))
+    sheet.tell(reasons, None)
     sheet.resize(sheet.width(), sheet.height() + _WHY_HEIGHT)
 
 
@@ -83,22 +80,16 @@ def ask_copy_to_folder(context: Context, paths: Sequence[Path]) -> None:
     place = styled(QLineEdit(proposal), "", "Folder")
     place.selectAll()
     embed = check_box("Embed the keywords in the copies", space.preferences.copy_with_keywords)
-    sheet.body.addLayout(row(place, button("Choose…", browse)))
-    sheet.body.addWidget(embed)
-    action = sheet.add_action("Copy", start)
+    action = sheet.ask("Copy", start, row(place, button("Choose…", browse)), embed, focus=place)
     place.textChanged.connect(lambda typed: action.setEnabled(bool(typed.strip())))
-    sheet.add_close()
-    sheet.present(place)
 
 
 def reveal(context: Context, paths: Sequence[Path]) -> None:
-    path = paths[0]
-
     def fall_back(is_shown: bool) -> None:
         if not is_shown:
-            context.space.attempt(lambda: desktop.open_by_default(path.parent))
+            open_by_default(context, [paths[0].parent])
 
-    context.space.lanes.desktop.submit(lambda: desktop.select_in_file_manager(path), fall_back)
+    context.space.lanes.desktop.submit(lambda: desktop.select_in_file_manager(paths[0]), fall_back)
 
 
 def open_by_default(context: Context, paths: Sequence[Path]) -> None:

@@ -1,12 +1,11 @@
 """The shortcuts sheet, and a word about the app."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from urqe_gallery.gui.dialogs.sheet import Sheet, report
+from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.system.desktop import APP_NAME
 from urqe_gallery.gui.widgets.basics import column, label, row, scrolling
 
@@ -32,11 +31,11 @@ _COLUMNS = 3
 _SIZE = (900, 440)
 
 
-def show_shortcuts(parent: QWidget, menus: list[QMenu]) -> None:
+def show_shortcuts(parent: QWidget, bar: QWidget) -> None:
     """The sheet is read from the menus, so it cannot fall out of step with them."""
-    groups = {menu.title().replace("&", ""): _keys_of(menu) for menu in menus} | _LOCAL_KEYS
+    groups = {menu.title().replace("&", ""): _keys_of(menu) for menu in bar.findChildren(QMenu)}
     columns = [column(spacing=3) for _ in range(_COLUMNS)]
-    for title, keys in groups.items():
+    for title, keys in (groups | _LOCAL_KEYS).items():
         if keys:
             shortest = min(columns, key=lambda each: each.count())
             shortest.addWidget(label(title, "section"))
@@ -45,12 +44,9 @@ def show_shortcuts(parent: QWidget, menus: list[QMenu]) -> None:
             shortest.addSpacing(12)
     for each in columns:
         each.addStretch()
-    sheet = Sheet(parent, "Keyboard shortcuts")
     area = scrolling(row(*columns, spacing=28, margins=(0, 0, 8, 0)))
     area.setMinimumSize(*_SIZE)
-    sheet.body.addWidget(area, 1)
-    sheet.add_close("Close")
-    sheet.present(area)
+    Sheet(parent, "Keyboard shortcuts").tell((area, 1), focus=area)
 
 
 def show_about(parent: QWidget) -> None:
@@ -64,10 +60,10 @@ def show_about(parent: QWidget) -> None:
         "this computer.\n\nFree software under the MIT licence, built with Qt under the LGPL. The "
         "sample pictures are credited in credits.json, beside them."
     )
-    report(parent, title, text, (), ())
+    Sheet(parent, title, text).tell()
 
 
-def _keys_of(menu: QMenu) -> Mapping[str, str]:
+def _keys_of(menu: QMenu) -> dict[str, str]:
     native = QKeySequence.SequenceFormat.NativeText
     return {
         action.property("title"): action.shortcut().toString(native)

@@ -1,16 +1,15 @@
 """Installing and removing the semantic model: the only time the network is used."""
 
+from functools import partial
 from pathlib import Path
 
 from urqe_gallery.api import siglip
 from urqe_gallery.errors import CancelledError, GalleryError
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_folder
-from urqe_gallery.gui.dialogs.sheet import Sheet, confirm
+from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.look.wording import size_in_bytes
 from urqe_gallery.gui.panels.job_bar import JobBar
-from urqe_gallery.gui.widgets.basics import label
-from urqe_gallery.gui.work.job import Job
 
 
 def offer_model(context: Context) -> None:
@@ -36,11 +35,7 @@ class InstallSheet(Sheet):
             "computer: your pictures and searches never leave it.",
         )
         self._context = context
-        self._job: Job | None = None
         self._bar = JobBar()
-        self.problem = label(problem, "problem", wrap=True)
-        self.problem.setVisible(bool(problem))
-        self.body.addWidget(self.problem)
         self.body.addWidget(self._bar)
         download = "Try again" if problem else f"Download {size_in_bytes(siglip.DOWNLOAD_BYTES)}"
         self._starters = [
@@ -48,7 +43,8 @@ class InstallSheet(Sheet):
             self.add_action("Install from a folder…", self._choose_source, "", closes=False),
         ]
         self._close = self.add_close("Not now")
-        context.space.jobs.ticked.connect(self._follow)
+        self.show_problem(problem)
+        context.space.jobs.ticked.connect(self._bar.refresh)
 
     def _choose_source(self) -> None:
         choose_folder(self._context, "Choose the folder with the model’s files", self._install)
@@ -71,34 +67,26 @@ class InstallSheet(Sheet):
             if not isinstance(error, CancelledError):
                 InstallSheet(context, str(error)).present()
 
-        self._job = space.jobs.start(
+        self._bar.job = space.jobs.start(
             "Installing the model",
             space.lanes.download,
             lambda progress: siglip.install(source, progress),
             installed,
             failed,
         )
-        self.problem.hide()
         for starter in self._starters:
             starter.hide()
-        self._close.setText("Continue in the background")
-        self._close.setAccessibleName(self._close.text())
-        self._follow()
-        self.fit()
-
-    def _follow(self) -> None:
-        self._bar.follow(self._job)
+        self._close.set_title("Continue in the background")
+        self._bar.refresh()
+        self.show_problem("")
 
 
 def _offer_removal(context: Context) -> None:
-    def remove() -> None:
-        context.indexer.scan("Removing the model", lambda _: siglip.remove())
-
-    confirm(
-        context.window,
-        "Search by meaning is installed",
+    text = (
         f"Removing the model frees {size_in_bytes(siglip.INSTALLED_BYTES)}. Typed phrases then "
-        "match only keywords, names and past searches, in all your libraries.",
-        "Remove the model",
-        remove,
+        "match only keywords, names and past searches, in all your libraries."
+    )
+    remove = partial(context.indexer.scan, lambda _: siglip.remove(), title="Removing the model")
+    Sheet(context.window, "Search by meaning is installed", text).confirm(
+        "Remove the model", remove
     )

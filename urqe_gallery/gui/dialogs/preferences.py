@@ -2,11 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox
-
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.sheet import Sheet
-from urqe_gallery.gui.widgets.basics import check_box, label, row, styled
+from urqe_gallery.gui.widgets.basics import check_box, combo_box, label, row
 from urqe_gallery.paths import printable
 
 _APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
@@ -27,7 +25,7 @@ _SWITCHES = {
 def show_preferences(context: Context) -> None:
     space = context.space
     sheet = Sheet(context.window, "Preferences")
-    appearance = styled(QComboBox(), "", "Appearance")
+    appearance = combo_box("Appearance")
     for name, title in _APPEARANCES.items():
         appearance.addItem(title, name)
     appearance.setCurrentIndex(max(appearance.findData(space.preferences.appearance), 0))
@@ -50,6 +48,4 @@ def show_preferences(context: Context) -> None:
             is_on = getattr(space.preferences, name)
             sheet.body.addWidget(check_box(title, is_on, partial(switch, name)))
     place = f"The library is kept in {printable(context.gallery.directory)}"
-    sheet.body.addWidget(label(place, "muted", wrap=True))
-    sheet.add_close("Close")
-    sheet.present(appearance)
+    sheet.tell(label(place, "muted", wrap=True), focus=appearance)

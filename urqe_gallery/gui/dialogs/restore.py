@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox
-
 from urqe_gallery.api import Gallery
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.dialogs.sheet import Sheet
-from urqe_gallery.gui.widgets.basics import label, styled
+from urqe_gallery.gui.widgets.basics import combo_box
 
 
 class RestoreSheet(Sheet):
@@ -26,15 +24,10 @@ class RestoreSheet(Sheet):
             "The library is damaged",
             f"Your pictures are untouched. {remedy} The damaged file is set aside, not deleted.",
         )
-        self._choice = styled(QComboBox(), "", "Backup")
-        for backup in found:
-            self._choice.addItem(f"Backup of {backup.time.astimezone():%d %B %Y, %H:%M}")
-        self._choice.addItem("Start again with an empty library")
+        titles = [f"Backup of {backup.time.astimezone():%d %B %Y, %H:%M}" for backup in found]
+        self._choice = combo_box("Backup", [*titles, "Start again with an empty library"])
         self._sources: list[Path | None] = [*(backup.path for backup in found), None]
-        self._problem = label(kind="problem", wrap=True)
-        self._problem.hide()
         self.body.addWidget(self._choice)
-        self.body.addWidget(self._problem)
         self.add_action("Restore" if found else "Start again", self._restore, closes=False)
         self.add_close("Quit")
         self.fit()
@@ -44,8 +37,6 @@ class RestoreSheet(Sheet):
         try:
             self._backups.restore(source, empty=source is None)
         except GalleryError as error:
-            self._problem.setText(str(error))
-            self._problem.show()
-            self.fit()
+            self.show_problem(str(error))
         else:
             self.accept()

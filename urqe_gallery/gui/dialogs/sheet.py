@@ -6,9 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QHeaderView,
     QLineEdit,
-    QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -16,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from urqe_gallery import limits
 from urqe_gallery.gui.look.wording import tip
-from urqe_gallery.gui.widgets.basics import button, column, label, styled
+from urqe_gallery.gui.widgets.basics import Button, Part, add_parts, button, column, label, styled
 from urqe_gallery.wording import counted
 
 _Role = QDialogButtonBox.ButtonRole
@@ -33,20 +31,20 @@ class Sheet(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.heading = label(title, "title", wrap=True)
-        self.text = label(text, wrap=True)
-        self.text.setVisible(bool(text))
-        self.heading.setMinimumWidth(_WIDTH)
+        heading, paragraph = label(title, "title", wrap=True), label(text, wrap=True)
+        heading.setMinimumWidth(_WIDTH)
         self.body = column(spacing=10)
-        self.buttons = QDialogButtonBox()
-        self._layout = column(
-            self.heading, self.text, self.body, self.buttons, spacing=14, margins=(22, 20, 22, 18)
-        )
+        self._problem = label(kind="problem", wrap=True)
+        self._buttons = QDialogButtonBox()
+        parts = (heading, paragraph, self.body, self._problem, self._buttons)
+        self._layout = column(*parts, spacing=14, margins=(22, 20, 22, 18))
         self.setLayout(self._layout)
+        paragraph.setVisible(bool(text))
+        self._problem.hide()
 
     def add_action(
         self, title: str, act: Callable[[], object], kind: str = "primary", closes: bool = True
-    ) -> QPushButton:
+    ) -> Button:
         """A "primary" action is also what Enter does."""
 
         def run() -> None:
@@ -55,20 +53,48 @@ class Sheet(QDialog):
             act()
 
         made = button(title, run, kind)
-        self.buttons.addButton(made, _Role.AcceptRole if kind else _Role.ActionRole)
+        self._buttons.addButton(made, _Role.AcceptRole if kind else _Role.ActionRole)
         made.setDefault(kind == "primary")
         return made
 
-    def add_close(self, title: str = "Cancel") -> QPushButton:
+    def add_close(self, title: str = "Cancel") -> Button:
         made = button(title, self.reject)
-        self.buttons.addButton(made, _Role.RejectRole)
+        self._buttons.addButton(made, _Role.RejectRole)
         return made
+
+    def ask(
+        self, verb: str, act: Callable[[], object], *parts: Part, focus: QWidget | None = None
+    ) -> Button:
+        """Open with `parts` above the primary action, which is returned, and Cancel."""
+        add_parts(self.body, *parts)
+        action = self.add_action(verb, act)
+        self.add_close()
+        self.present(focus)
+        return action
+
+    def confirm(self, verb: str, act: Callable[[], object], *parts: Part) -> None:
+        """Ask before something that cannot be undone. Enter alone does not agree to it."""
+        add_parts(self.body, *parts)
+        self.add_action(verb, act, "danger")
+        self.present(self.add_close())
+
+    def tell(self, *parts: Part, focus: QWidget | None = None) -> None:
+        """Open with `parts` above a Close button."""
+        add_parts(self.body, *parts)
+        close = self.add_close("Close")
+        self.present(focus or close)
 
     def present(self, focus: QWidget | None = None) -> None:
         self.fit()
         self.open()
         if focus:
             focus.setFocus()
+
+    def show_problem(self, text: str) -> None:
+        """Say what is wrong, above the buttons. An empty text takes that away."""
+        self._problem.setText(text)
+        self._problem.setVisible(bool(text))
+        self.fit()
 
     def fit(self) -> None:
         """Take the height that the wrapped text needs."""
@@ -77,23 +103,10 @@ class Sheet(QDialog):
         self.resize(width, self._layout.totalHeightForWidth(width))
 
 
-def confirm(parent: QWidget, title: str, text: str, verb: str, act: Callable[[], object]) -> None:
-    """Ask before something that cannot be undone. Enter alone does not agree to it."""
-    sheet = Sheet(parent, title, text)
-    sheet.add_action(verb, act, "danger")
-    sheet.present(sheet.add_close())
-
-
-def ask_text(
-    parent: QWidget, title: str, text: str, start: str, verb: str, act: Callable[[str], object]
-) -> None:
-    sheet = Sheet(parent, title, text)
-    edit = styled(QLineEdit(start, maxLength=limits.KEYWORD_CHARACTERS), "", title)
+def ask_text(sheet: Sheet, start: str, verb: str, act: Callable[[str], object]) -> None:
+    edit = styled(QLineEdit(start, maxLength=limits.KEYWORD_CHARACTERS), "", sheet.windowTitle())
     edit.selectAll()
-    sheet.body.addWidget(edit)
-    sheet.add_action(verb, lambda: act(edit.text()))
-    sheet.add_close()
-    sheet.present(edit)
+    sheet.ask(verb, lambda: act(edit.text()), edit, focus=edit)
 
 
 def table(name: str, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> QTreeWidget:
@@ -103,23 +116,23 @@ def table(name: str, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> Q
     made.setHeaderLabels(list(headers))
     made.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     made.setMinimumSize(*_TABLE_SIZE)
-    for cells in rows:
-        item = QTreeWidgetItem(made, list(cells))
-        for place, cell in enumerate(cells):
-            item.setToolTip(place, tip(cell))
-    made.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+    made.addTopLevelItems([table_row(*cells) for cells in rows])
     made.resizeColumnToContents(0)
     made.setColumnWidth(0, min(made.columnWidth(0) + 16, _TABLE_SIZE[0] // 2))
     return made
 
 
-def report(
-    parent: QWidget, title: str, text: str, headers: Sequence[str], rows: Sequence[Sequence[str]]
-) -> None:
-    """Tell the user something, with a table if there are rows."""
-    sheet = Sheet(parent, title, text)
+def table_row(*cells: str) -> QTreeWidgetItem:
+    item = QTreeWidgetItem(list(cells))
+    for place, cell in enumerate(cells):
+        item.setToolTip(place, tip(cell))
+    return item
+
+
+def report(sheet: Sheet, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Open a sheet with a table, if there are rows."""
     if rows:
-        sheet.body.addWidget(table(title, headers, rows[:_MOST_ROWS]), 1)
+        sheet.body.addWidget(table(sheet.windowTitle(), headers, rows[:_MOST_ROWS]), 1)
     if len(rows) > _MOST_ROWS:
         sheet.body.addWidget(label(f"And {counted(len(rows) - _MOST_ROWS, 'other')}.", "muted"))
-    sheet.present(sheet.add_close("Close"))
+    sheet.tell()

@@ -18,7 +18,7 @@ _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 
 
 class TileModel(QAbstractListModel):
-    """`tiles` includes the twins of `opened` stacks. `divider` is the first less likely tile."""
+    """`tiles` includes the `twins` of `opened` stacks. `divider` is the first less likely tile."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -26,7 +26,7 @@ class TileModel(QAbstractListModel):
         self.marks: Mapping[Path, float] = {}
         self.divider: int | None = None
         self.opened: set[Path] = set()
-        self.leaders: dict[Path, Path] = {}
+        self.twins: set[Path] = set()
         self._listed: set[Path] = set()
         self._fetched = 0
 
@@ -52,7 +52,7 @@ class TileModel(QAbstractListModel):
     def replace(self, matches: Sequence[Match], likely: int | None, keep_open: bool) -> None:
         opened = self.opened if keep_open else set()
         self.beginResetModel()
-        self.tiles, self.opened, self.leaders = list(matches), set(), {}
+        self.tiles, self.opened, self.twins = list(matches), set(), set()
         self._listed = {each.path for match in matches for each in (match, *match.stack)}
         self._fetched = len(matches)
         self.divider = likely if likely is not None and likely < len(matches) else None
@@ -77,7 +77,7 @@ class TileModel(QAbstractListModel):
 
     def toggle_stack(self, row: int) -> None:
         """Open or close the stack that a tile leads or belongs to."""
-        while self.tiles[row].path in self.leaders:
+        while self.tiles[row].path in self.twins:
             row -= 1
         leader = self.tiles[row]
         size = len(leader.stack)
@@ -86,13 +86,12 @@ class TileModel(QAbstractListModel):
         is_closing = leader.path in self.opened
         (self.beginRemoveRows if is_closing else self.beginInsertRows)(_ROOT, row + 1, row + size)
         self.opened ^= {leader.path}
+        self.twins ^= {twin.path for twin in leader.stack}
         if self.divider is not None and self.divider > row:
             self.divider += -size if is_closing else size
         if is_closing:
             del self.tiles[row + 1 : row + 1 + size]
-            self.leaders = {twin: of for twin, of in self.leaders.items() if of != leader.path}
             self.endRemoveRows()
         else:
             self.tiles[row + 1 : row + 1] = leader.stack
-            self.leaders |= {twin.path: leader.path for twin in leader.stack}
             self.endInsertRows()

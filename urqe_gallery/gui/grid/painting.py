@@ -43,6 +43,7 @@ class GridStyle:
 @dataclass(slots=True)
 class TileState:
     mark: float | None
+    stack_size: int
     is_selected: bool
     is_current: bool
     is_hovered: bool
@@ -115,7 +116,7 @@ def draw_overlays(
         _draw_button(painter, _square(corner, 22), "stack", SCRIM)
     if state.is_hovered or state.is_current or state.mark is not None or tile.stack:
         for control, place in control_areas(style, tile, area).items():
-            _draw_control(painter, style, tile, control, place, state)
+            _draw_control(painter, style, control, place, state)
 
 
 def draw_divider(painter: QPainter, band: QRect, title: str, advice: str) -> None:
@@ -140,12 +141,7 @@ def draw_divider(painter: QPainter, band: QRect, title: str, advice: str) -> Non
 
 
 def _draw_control(
-    painter: QPainter,
-    style: GridStyle,
-    tile: Match,
-    control: Control,
-    area: QRectF,
-    state: TileState,
+    painter: QPainter, style: GridStyle, control: Control, area: QRectF, state: TileState
 ) -> None:
     is_pointed = state.hovered_control == control
     plain = QColor(0, 0, 0, 220) if is_pointed else SCRIM
@@ -154,7 +150,7 @@ def _draw_control(
         glyph = "left" if state.in_open_stack else "stack"
         draw_glyph(painter, glyph, _square(area.center() - QPointF(9, 0), 14), WHITE)
         painter.setPen(WHITE)
-        size = str(min(len(tile.stack) + 1, 99))
+        size = str(min(state.stack_size, 99))
         painter.drawText(area.adjusted(18, 0, -4, 0), Qt.AlignmentFlag.AlignCenter, size)
     elif control in ("like", "dislike"):
         is_like = control == "like"

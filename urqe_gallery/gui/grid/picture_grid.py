@@ -1,4 +1,4 @@
-"""Pictures to look at, mark, select and drag away."""
+"""Pictures to browse, mark, select and drag away."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -24,9 +24,9 @@ from urqe_gallery.gui.look.wording import tip
 from urqe_gallery.gui.state.intent import DISLIKE, LIKE
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.system.desktop import as_mime
-from urqe_gallery.gui.widgets.basics import ENTER_KEYS
+from urqe_gallery.gui.widgets.basics import ENTER_KEYS, styled
+from urqe_gallery.gui.widgets.focus import holds_focus
 
-LESS_LIKELY = "Less likely from here"
 _DRAGGED_WIDTH = 96
 _HINTS = {
     "why": "Why this? (W)",
@@ -40,15 +40,12 @@ class PictureGrid(TileView):
     """Paths, and their new value or None."""
 
     opened = Signal()
-    why_requested = Signal()
+    why_requested = Signal(object)
     touched = Signal()
-    """The hand has moved over the grid."""
+    """The user has moved the pointer, clicked, scrolled or pressed a key in the grid."""
 
     filled = Signal()
     """Every tile in view has been painted with its picture."""
-
-    divider_words = (LESS_LIKELY, "")
-    """The divider's title, and a sentence of advice if it needs one."""
 
     def __init__(
         self, space: Workspace, name: str, style: GridStyle, width: int, columns: int | None = None
@@ -61,8 +58,7 @@ class PictureGrid(TileView):
         self._pressed_control = False
         self._aimed_by_key: Path | None = None
         self._aimed_by_pointer: Path | None = None
-        self.setAccessibleName(name)
-        self.setProperty("kind", "tray" if "remove" in style.controls else "grid")
+        styled(self, "tray" if "remove" in style.controls else "grid", name)
         self.setMouseTracking(True)
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragOnly)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -83,11 +79,11 @@ class PictureGrid(TileView):
         self.viewport().update()
 
     def show_ranking(self, matches: Sequence[Match], likely: int | None, is_asked: bool) -> None:
-        """Start from the top. Unless the user `is_asked` for it, the change may surprise them."""
+        """Show a new ranking from its top. `is_asked` is false if the user was not expecting it."""
         self._begin_change(is_asked)
         self.tiles.replace(matches, likely, keep_open=False)
         self.verticalScrollBar().setValue(0)
-        if matches and self.has_keyboard:
+        if matches and holds_focus(self):
             self.go_to(0)
 
     def show_in_place(self, matches: Sequence[Match], likely: int | None) -> None:
@@ -103,8 +99,8 @@ class PictureGrid(TileView):
             index = self.tiles.index(min(cursor, len(paths) - 1) if kept is None else kept)
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
             still = [tile for tile, path in enumerate(paths) if path in chosen]
-            self.select(still or ([index.row()] if self.has_keyboard else []))
-        elif paths and self.has_keyboard:
+            self.select(still or ([index.row()] if holds_focus(self) else []))
+        elif paths and holds_focus(self):
             self.go_to(0)
         self.verticalScrollBar().setValue(offset)
 
@@ -117,22 +113,13 @@ class PictureGrid(TileView):
         tiles = self.selected_tiles()
         if tiles:
             self.marked.emit(self.chosen(), value)
-        is_run = len(tiles) == 1 and value is not None and "like" in self.look.controls
+        is_run = len(tiles) == 1 and value is not None and "like" in self.grid_style.controls
         if is_run and tiles[0] + 1 < self.places.count:
             self.go_to(tiles[0] + 1)
 
     def toggle_stack(self) -> None:
         if self.currentIndex().isValid():
             self.tiles.toggle_stack(self.currentIndex().row())
-
-    def divider_height(self) -> int:
-        advice = self.divider_words[1]
-        if not advice:
-            return super().divider_height()
-        metrics = self.fontMetrics()
-        room = QRect(0, 0, self.viewport().width() - 2 * self.look.margin - 2, 0)
-        wrapped = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, advice)
-        return metrics.height() + wrapped.height() + 20
 
     # Events
 
@@ -203,7 +190,7 @@ class PictureGrid(TileView):
             self.viewport().update()
         elif event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             tile, control = self._hit(event.pos())
-            hints = {**_HINTS, "like": self.look.yes_hint, "dislike": self.look.no_hint}
+            hints = {**_HINTS, "like": self.grid_style.yes_hint, "dislike": self.grid_style.no_hint}
             text = hints[control] if control else self.tiles.index(tile).data() or ""
             QToolTip.showText(event.globalPos(), tip(text), self)
             return True
@@ -218,37 +205,34 @@ class PictureGrid(TileView):
         drag.exec(Qt.DropAction.CopyAction)
 
     def _paint_tiles(self, painter: QPainter) -> bool:
-        model, look = self.tiles, self.look
+        model, style = self.tiles, self.grid_style
         hovered, control = self._hit(self._pointer)
         current = self.currentIndex().row() if self.hasFocus() else -1
-        selection = self.selectionModel().selection()
-        spans = [
-            (span.top(), span.bottom()) for span in map(selection.at, range(selection.count()))
-        ]
-        visible = self.visible_tiles()
+        spans, visible = self.selected_spans(), self.visible_tiles()
         is_filled = bool(visible)
         # Backwards, because the thumbnail asked for last is decoded first.
         for row in reversed(visible):
             tile, area = model.tiles[row], self.area_of(row)
             is_filled &= painting.draw_thumbnail(
-                painter, self._thumbnails, tile.path, look.use, area, self.is_whole
+                painter, self._thumbnails, tile.path, style.use, area, self.is_whole
             )
             state = TileState(
                 mark=model.marks.get(tile.path),
-                is_selected=any(first <= row <= last for first, last in spans),
+                stack_size=len(tile.stack) + 1,
+                is_selected=any(row in span for span in spans),
                 is_current=row == current,
                 is_hovered=row == hovered,
-                in_open_stack=tile.path in model.opened or tile.path in model.leaders,
+                in_open_stack=tile.path in model.opened or tile.path in model.twins,
                 hovered_control=control if row == hovered else None,
             )
-            painting.draw_overlays(painter, look, tile, area, state)
+            painting.draw_overlays(painter, style, tile, area, state)
         return is_filled
 
     def _hit(self, point: QPoint | None) -> tuple[int, Control | None]:
         tile = -1 if point is None else self.indexAt(point).row()
         if tile < 0 or point is None:
             return -1, None
-        areas = painting.control_areas(self.look, self.tiles.tiles[tile], self.area_of(tile))
+        areas = painting.control_areas(self.grid_style, self.tiles.tiles[tile], self.area_of(tile))
         return tile, next((name for name, area in areas.items() if area.contains(point)), None)
 
     def _press(self, tile: int, control: Control) -> None:
@@ -257,7 +241,8 @@ class PictureGrid(TileView):
             self.tiles.toggle_stack(tile)
         elif control == "why":
             self.go_to(tile)
-            self.why_requested.emit()
+            self.setFocus()
+            self.why_requested.emit([path])
         else:
             if self.fade.is_running and self._aimed_by_pointer:
                 path, self._aimed_by_pointer = self._aimed_by_pointer, None
@@ -265,7 +250,7 @@ class PictureGrid(TileView):
             self.marked.emit([path], None if self.tiles.marks.get(path) == value else value)
 
     def _begin_change(self, is_asked: bool) -> None:
-        """A mark made during the fade was meant for the picture that is fading out."""
+        """Fade over, and note what the user was aiming at: a mark during the fade is for that."""
 
         def unmarked(tile: int) -> Path | None:
             path = self.tiles.tiles[tile].path if tile >= 0 and not is_asked else None
@@ -274,9 +259,9 @@ class PictureGrid(TileView):
         selected = self.selected_tiles()
         self._aimed_by_key = unmarked(selected[0] if len(selected) == 1 else -1)
         self._aimed_by_pointer = unmarked(self._hit(self._pointer)[0])
-        if self.places.count and self.isVisible() and "like" in self.look.controls:
+        if self.places.count and self.isVisible() and "like" in self.grid_style.controls:
             self.fade.begin()
 
     def _repaint(self, use: str) -> None:
-        if use == self.look.use:
+        if use == self.grid_style.use:
             self.viewport().update()

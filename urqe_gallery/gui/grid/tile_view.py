@@ -18,19 +18,23 @@ from urqe_gallery.gui.grid.geometry import DIVIDER_HEIGHT, Geometry
 from urqe_gallery.gui.grid.model import Index, TileModel
 from urqe_gallery.gui.grid.painting import GridStyle
 
+LESS_LIKELY = "Less likely from here"
 _Move = QAbstractItemView.CursorAction
-# One notch of a wheel is three of these.
+# In pixels. One notch of a mouse wheel scrolls three steps.
 _SCROLL_STEP = 40
-# More is fetched while so many screens are still to come.
+# More pictures are fetched when fewer screenfuls than this are left to scroll.
 _SCREENS_AHEAD = 3
 
 
 class TileView(QListView):
     neared_end = Signal()
 
+    divider_words = (LESS_LIKELY, "")
+    """The divider's title, and a sentence of advice if it needs one."""
+
     def __init__(self, style: GridStyle, tile_width: int, columns: int | None) -> None:
         super().__init__()
-        self.look = style
+        self.grid_style = style
         self.tiles = TileModel(self)
         self.places = Geometry(0, 0, tile_width, style.gap, style.margin, fixed_columns=columns)
         self._tile_width = tile_width
@@ -44,17 +48,9 @@ class TileView(QListView):
         for signal in (self.tiles.modelReset, self.tiles.rowsInserted, self.tiles.rowsRemoved):
             signal.connect(self.doItemsLayout)
 
-    @property
-    def has_keyboard(self) -> bool:
-        """Unlike `hasFocus`, also while a dialog or another window is in front."""
-        return self.window().focusWidget() is self
-
     def set_tile_width(self, width: int) -> None:
         self._tile_width = width
         self._lay_out_in_place()
-
-    def divider_height(self) -> int:
-        return DIVIDER_HEIGHT
 
     def line_height_at(self, width: int) -> int:
         """The height that shows one line of tiles in a view of this width."""
@@ -69,15 +65,20 @@ class TileView(QListView):
         top = self.verticalOffset()
         return self.places.between(top, top + self.viewport().height())
 
-    def selected_tiles(self) -> list[int]:
+    def selected_spans(self) -> list[range]:
         spans = self.selectionModel().selection()
-        ranges = (spans.at(each) for each in range(spans.count()))
-        return sorted({tile for span in ranges for tile in range(span.top(), span.bottom() + 1)})
+        return [range(s.top(), s.bottom() + 1) for s in map(spans.at, range(spans.count()))]
+
+    def selected_tiles(self) -> list[int]:
+        return sorted({tile for span in self.selected_spans() for tile in span})
 
     def likely_tiles(self) -> list[int]:
         """Those above the divider that have no mark."""
         above = self.tiles.tiles[: self.tiles.divider]
         return [tile for tile, match in enumerate(above) if match.path not in self.tiles.marks]
+
+    def select_likely(self) -> None:
+        self.select(self.likely_tiles())
 
     def go_to(self, tile: int) -> None:
         flag = QItemSelectionModel.SelectionFlag.ClearAndSelect
@@ -99,28 +100,26 @@ class TileView(QListView):
 
     def updateGeometries(self) -> None:
         viewport = self.viewport()
-        self.places = Geometry(
-            len(self.tiles.tiles),
-            viewport.width(),
-            self._tile_width,
-            self.look.gap,
-            self.look.margin,
-            self.tiles.divider,
-            self.divider_height(),
-            self.places.fixed_columns,
+        self.places = replace(
+            self.places,
+            count=len(self.tiles.tiles),
+            width=viewport.width(),
+            wanted_tile=self._tile_width,
+            divider=self.tiles.divider,
+            divider_height=self._divider_height(),
         )
         bar = self.verticalScrollBar()
         bar.setPageStep(viewport.height())
         bar.setRange(0, max(self.places.height - viewport.height(), 0))
         bar.setEnabled(bar.maximum() > 0)
-        self._look_ahead()
+        self._report_near_end()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out_in_place()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self.viewport().update()
-        self._look_ahead()
+        self._report_near_end()
 
     def horizontalOffset(self) -> int:
         return 0
@@ -146,7 +145,7 @@ class TileView(QListView):
     ) -> None:
         if not index.isValid():
             return
-        area, bar, margin = self.visualRect(index), self.verticalScrollBar(), self.look.margin
+        area, bar, margin = self.visualRect(index), self.verticalScrollBar(), self.grid_style.margin
         above, below = area.top() - margin, area.bottom() + margin - self.viewport().height()
         if index.row() == 0:
             bar.setValue(0)
@@ -174,6 +173,14 @@ class TileView(QListView):
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here, and do not jump to file names."""
 
+    def _divider_height(self) -> int:
+        advice, metrics = self.divider_words[1], self.fontMetrics()
+        if not advice:
+            return DIVIDER_HEIGHT
+        room = QRect(0, 0, self.viewport().width() - 2 * self.grid_style.margin - 2, 0)
+        wrapped = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, advice)
+        return metrics.height() + wrapped.height() + 20
+
     def _nearest(self, point: QPoint) -> int:
         return self.places.nearest(point.x(), point.y() + self.verticalOffset())
 
@@ -186,7 +193,7 @@ class TileView(QListView):
             shift = self.places.corner(first)[1] - before.corner(first)[1]
             self.verticalScrollBar().setValue(offset + shift)
 
-    def _look_ahead(self) -> None:
+    def _report_near_end(self) -> None:
         bar = self.verticalScrollBar()
         if bar.maximum() - bar.value() < _SCREENS_AHEAD * bar.pageStep():
             self.neared_end.emit()

@@ -8,35 +8,21 @@ from PySide6.QtWidgets import QApplication
 
 from urqe_gallery.bundled import RESOURCES
 
-_LIGHT = {
-    "canvas": "#ffffff",
-    "backdrop": "#e4e5e8",
-    "panel": "#f5f5f7",
-    "raised": "#ffffff",
-    "hover": "#e9eaed",
-    "line": "#dadbe0",
-    "text": "#1c1d20",
-    "muted": "#646973",
-    "faint": "#a4a8b0",
-    "accent": "#2563d9",
-    "on_accent": "#ffffff",
-    "tint": "#e1eafb",
-    "problem": "#b3261e",
-}
-_DARK = {
-    "canvas": "#151618",
-    "backdrop": "#0e0f10",
-    "panel": "#1d1f22",
-    "raised": "#2a2c31",
-    "hover": "#2f3237",
-    "line": "#363940",
-    "text": "#e8e9eb",
-    "muted": "#9da2ab",
-    "faint": "#62666e",
-    "accent": "#74aaff",
-    "on_accent": "#0c1a30",
-    "tint": "#24344e",
-    "problem": "#ff9088",
+# Each colour in the light appearance, and in the dark one.
+_COLOURS = {
+    "canvas": ("#ffffff", "#151618"),
+    "backdrop": ("#e4e5e8", "#0e0f10"),
+    "panel": ("#f5f5f7", "#1d1f22"),
+    "raised": ("#ffffff", "#2a2c31"),
+    "hover": ("#e9eaed", "#2f3237"),
+    "line": ("#dadbe0", "#363940"),
+    "text": ("#1c1d20", "#e8e9eb"),
+    "muted": ("#646973", "#9da2ab"),
+    "faint": ("#a4a8b0", "#62666e"),
+    "accent": ("#2563d9", "#74aaff"),
+    "on_accent": ("#ffffff", "#0c1a30"),
+    "tint": ("#e1eafb", "#24344e"),
+    "problem": ("#b3261e", "#ff9088"),
 }
 _Role = QPalette.ColorRole
 _ROLES = {
@@ -69,13 +55,13 @@ def colour(name: str) -> QColor:
 
 
 def apply_appearance(appearance: str) -> None:
-    """Dress the application as "light" or "dark", or else as the system is."""
+    """Make the application "light" or "dark", or else follow the system."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     hints = application.styleHints()
     hints.setColorScheme(_SCHEMES.get(appearance, Qt.ColorScheme.Unknown))
     is_dark = _SCHEMES.get(appearance, hints.colorScheme()) == Qt.ColorScheme.Dark
-    colours = _DARK if is_dark else _LIGHT
+    colours = {name: dark if is_dark else light for name, (light, dark) in _COLOURS.items()}
     points = application.font().pointSizeF()
     sheet = Template((RESOURCES / "style" / "window.qss").read_text(encoding="utf-8")).substitute(
         colours,

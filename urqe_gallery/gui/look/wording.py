@@ -4,7 +4,7 @@ import html
 from pathlib import Path
 
 from urqe_gallery.gui.state.intent import DISLIKE, LIKE
-from urqe_gallery.gui.work.job import Job
+from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.paths import printable
 from urqe_gallery.spelling import LEVEL
 from urqe_gallery.wording import counted
@@ -58,5 +58,5 @@ def literal(text: str) -> str:
 
 
 def tip(text: str) -> str:
-    """For tooltips, which Qt reads as HTML whenever they look like it."""
+    """For tooltips, which Qt reads as HTML whenever they resemble it."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if "<" in text else text

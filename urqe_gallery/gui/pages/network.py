@@ -6,18 +6,18 @@ from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from urqe_gallery.api import Neighbourhood, Node
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.colours import colour
 from urqe_gallery.gui.look.wording import keyword_title, name_of
+from urqe_gallery.gui.pages.page import CanvasPage
 from urqe_gallery.gui.state.intent import LIKE, Intent
-from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, row
+from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, discard, row
 from urqe_gallery.gui.widgets.chip import Chip, Deed
-from urqe_gallery.gui.widgets.empty_state import EmptyState
-from urqe_gallery.gui.widgets.focus import tab_after
+from urqe_gallery.gui.widgets.focus import holds_focus, tab_after
 from urqe_gallery.gui.widgets.picture_button import PictureButton
 
 # The sides of a picture in the ring and in the centre, as shares of the drawing's shorter side.
@@ -33,6 +33,7 @@ class Drawing(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.nodes: list[QWidget] = []
         self._edges: list[tuple[int, int, float]] = []
 
@@ -43,11 +44,9 @@ class Drawing(QWidget):
             node.show()
         tab_after(self, nodes)
         self._arrange()
-        if nodes and any(each.isAncestorOf(self.focusWidget() or self) for each in former):
+        if nodes and any(map(holds_focus, former)):
             nodes[0].setFocus()
-        for node in former:
-            node.hide()
-            node.deleteLater()
+        discard(*former)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -81,30 +80,20 @@ class Drawing(QWidget):
         self.update()
 
 
-class NetworkPage(QFrame):
+class NetworkPage(CanvasPage):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
         self._trail: list[Path | str] = []
         self._centre: Node | None = None
-        self.setProperty("kind", "canvas")
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.title = ElidedLabel(kind="title")
         self.drawing = Drawing()
-        self.empty = EmptyState()
         self._back = button("", self._go_back, "icon", "back", "Back")
         self._use = button("Search with it", self._search)
-        advice = ElidedLabel(
-            "Thicker lines are stronger links. Click anything to follow it.", "muted"
-        )
-        words = column(self.title, advice, spacing=2)
+        advice = "Thicker lines are stronger links. Click anything to follow it."
+        words = column(self.title, ElidedLabel(advice, "muted"), spacing=2)
         head = row(self._back, words, None, self._use, margins=(10, 12, 14, 4))
-        self._middle = QStackedLayout()
-        self._middle.addWidget(self.drawing)
-        self._middle.addWidget(self.empty)
-        layout = column(head, spacing=0)
-        layout.addLayout(self._middle, 1)
-        self.setLayout(layout)
+        self.lay_out(self.drawing, head)
 
     def begin(self, subject: Path | str | None) -> None:
         """Without a subject, take one from the open search, or else from the library."""
@@ -148,14 +137,14 @@ class NetworkPage(QFrame):
             return
         self._centre = found.nodes[0]
         self._use.setEnabled(True)
-        self._middle.setCurrentWidget(self.drawing)
+        self.put_in_middle(self.drawing)
         self.drawing.draw([self._widget(node) for node in found.nodes], found.edges)
 
     def _show_nothing(self, error: GalleryError | None = None) -> None:
         text = "Pictures and words become linked when you tag them, or finish a search with them."
         self.empty.explain("network", "Nothing learned here yet", text)
         self._use.setEnabled(False)
-        self._middle.setCurrentWidget(self.empty)
+        self.put_in_middle(self.empty)
 
     def _widget(self, node: Node) -> QWidget:
         def follow() -> None:

@@ -1,63 +1,36 @@
-"""A page of ranked pictures that rearranges itself, but never under the hand."""
-
-from collections.abc import Callable
+"""A page of ranked pictures that rearranges itself, but never while the user is working in it."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QFrame, QStackedLayout, QWidget
+from PySide6.QtWidgets import QApplication
 
 from urqe_gallery.api import Page
 from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
+from urqe_gallery.gui.pages.page import CanvasPage
 from urqe_gallery.gui.state.driver import Answer
-from urqe_gallery.gui.state.feed import Feed, Pace
+from urqe_gallery.gui.state.feed import Feed, Pace, Question
 from urqe_gallery.gui.state.workspace import Workspace
-from urqe_gallery.gui.widgets.basics import column
-from urqe_gallery.gui.widgets.empty_state import EmptyState
 
 
-class RankedPage(QFrame):
+class RankedPage(CanvasPage):
     """Subclasses call `lay_out`, and word the divider and the empty state."""
 
     presented = Signal(object)
     """An `Answer` is now on screen."""
 
-    def __init__(
-        self,
-        space: Workspace,
-        name: str,
-        style: GridStyle,
-        question: Callable[[int], Callable[[], Answer]],
-    ) -> None:
+    def __init__(self, space: Workspace, name: str, style: GridStyle, question: Question) -> None:
         super().__init__()
-        self.setProperty("kind", "canvas")
         self._preferences = space.preferences
         self.grid = PictureGrid(space, name, style, space.preferences.tile_width)
-        self.empty = EmptyState()
-        self.feed = Feed(self, space, question, self._must_wait)
-        self.middle = QStackedLayout()
-        self.middle.addWidget(self.grid)
-        self.middle.addWidget(self.empty)
-        self.setFocusProxy(self.grid)
+        self.feed = Feed(space, question, self._must_wait)
         self.feed.shown.connect(self._show)
-        self.feed.extended.connect(self._extend)
+        self.feed.extended.connect(self.grid.tiles.extend)
         self.grid.touched.connect(self.feed.touch)
         # Queued, because the grid also nears its end while it is being laid out.
         self.grid.neared_end.connect(self.feed.extend, Qt.ConnectionType.QueuedConnection)
         space.preferences_changed.connect(self._follow_preferences)
         self._follow_preferences()
-
-    def lay_out(self, head: QWidget) -> None:
-        layout = column(head, spacing=0)
-        layout.addLayout(self.middle, 1)
-        self.setLayout(layout)
-
-    def put_in_middle(self, widget: QWidget) -> None:
-        former, focused = self.middle.currentWidget(), self.window().focusWidget()
-        self.middle.setCurrentWidget(widget)
-        self.setFocusProxy(widget)
-        if widget is not former and former and focused and former.isAncestorOf(focused):
-            widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def word_divider(self, page: Page) -> tuple[str, str]:
         raise NotImplementedError
@@ -87,9 +60,6 @@ class RankedPage(QFrame):
             self.explain_emptiness()
         self.put_in_middle(self.grid if page.matches else self.empty)
         self.presented.emit(answer)
-
-    def _extend(self, page: Page) -> None:
-        self.grid.tiles.extend(page.matches, page.likely)
 
     def _follow_preferences(self) -> None:
         self.grid.is_whole = self._preferences.whole_pictures

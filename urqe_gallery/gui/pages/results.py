@@ -6,11 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
 from urqe_gallery.api import Filters, Page
-from urqe_gallery.gui.commands import folders
+from urqe_gallery.gui.commands import folders, pictures
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.grid.painting import GridStyle
-from urqe_gallery.gui.grid.picture_grid import LESS_LIKELY, PictureGrid
+from urqe_gallery.gui.grid.picture_grid import PictureGrid
+from urqe_gallery.gui.grid.tile_view import LESS_LIKELY
 from urqe_gallery.gui.pages.ranked import RankedPage
+from urqe_gallery.gui.panels.search_bar import QUESTIONS
 from urqe_gallery.gui.state.driver import Answer
 from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.state.messages import Offers
@@ -23,12 +25,12 @@ _SPARSE = 60
 
 
 class ResultsPage(RankedPage):
-    def __init__(self, context: Context, questions: int) -> None:
+    def __init__(self, context: Context) -> None:
         space, search = context.space, context.search
         super().__init__(space, "Results", _STYLE, search.question)
         self._context = context
         self._stacks = space.preferences.stacks
-        self.questions = PictureGrid(space, "Questions", _QUESTION_STYLE, 1, columns=questions)
+        self.questions = PictureGrid(space, "Questions", _QUESTION_STYLE, 1, columns=QUESTIONS)
         self.questions.setProperty("kind", "tray")
         self.questions.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         advice = ElidedLabel("Like any that come close, and dislike the others.", "muted")
@@ -37,9 +39,10 @@ class ResultsPage(RankedPage):
             column(heading, self.questions, spacing=0, margins=(4, 8, 4, 3)), "bar"
         )
         self._strip.hide()
-        self.lay_out(self._strip)
+        self.lay_out(self.grid, self._strip)
         for grid in (self.grid, self.questions):
             grid.marked.connect(search.mark)
+        self.grid.why_requested.connect(partial(pictures.explain, context))
         self.questions.touched.connect(self.feed.touch)
         self.presented.connect(self._show_questions)
         search.changed.connect(self._follow_marks)
@@ -49,7 +52,7 @@ class ResultsPage(RankedPage):
         context.indexer.progressed.connect(self._glimpse)
         context.indexer.scanned.connect(lambda: self.feed.refresh(Pace.IDLE))
         context.overview.status_changed.connect(self.explain_emptiness)
-        space.jobs.ticked.connect(self._follow_jobs)
+        space.jobs.ticked.connect(self.explain_emptiness)
 
     def word_divider(self, page: Page) -> tuple[str, str]:
         search, status = self._context.search, self._context.overview.status
@@ -87,9 +90,6 @@ class ResultsPage(RankedPage):
             explain("check", "Nothing left to suggest", text, {"New search": search.begin})
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_questions()
-
-    def _fit_questions(self) -> None:
         self.questions.setFixedHeight(self.questions.line_height_at(self.width() - 8))
 
     def _show_questions(self, answer: Answer) -> None:
@@ -110,10 +110,6 @@ class ResultsPage(RankedPage):
         if self._stacks != self._preferences.stacks:
             self._stacks = self._preferences.stacks
             self.feed.hurry()
-
-    def _follow_jobs(self) -> None:
-        if not self.grid.places.count:
-            self.explain_emptiness()
 
     def _glimpse(self) -> None:
         if not self._context.search.has_evidence or self.grid.places.count < _SPARSE:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from urqe_gallery.api import Change, Page, Review
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.grid.painting import GridStyle
-from urqe_gallery.gui.grid.picture_grid import LESS_LIKELY
+from urqe_gallery.gui.grid.tile_view import LESS_LIKELY
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.pages.ranked import RankedPage
 from urqe_gallery.gui.state.driver import Answer
@@ -52,7 +52,7 @@ class ReviewPage(RankedPage):
         words = column(self.title, self.tally, spacing=2)
         finish = button("Done", self.done.emit, "primary")
         head = row(words, None, *self._bulk, self._likely, finish, margins=(14, 10, 12, 10))
-        self.lay_out(framed(head, "bar"))
+        self.lay_out(self.grid, framed(head, "bar"))
         self.grid.marked.connect(self.answer)
         self.grid.selectionModel().selectionChanged.connect(self._follow)
         self.grid.tiles.rowsInserted.connect(self._follow)
@@ -138,7 +138,7 @@ class ReviewPage(RankedPage):
 
     def _select_likely(self) -> None:
         """Only select: the user should see what a bulk answer would tag, and can trim it."""
-        self.grid.select(self.grid.likely_tiles())
+        self.grid.select_likely()
         self.grid.setFocus()
 
     def _follow(self) -> None:
@@ -146,8 +146,7 @@ class ReviewPage(RankedPage):
         tagged, likely = answers.count(LIKE), len(self.grid.likely_tiles())
         tally = f"{tagged:,} tagged, {len(answers) - tagged:,} rejected"
         self.tally.setText(tally if answers else "Y tags a picture, N rejects it")
-        title = f"Select {likely:,} likely" if likely else "Select likely"
-        self._likely.set_title(title, self._likely.toolTip())
+        self._likely.set_title(f"Select {likely:,} likely" if likely else "Select likely")
         self._likely.setEnabled(bool(likely))
         for each in self._bulk:
             each.setEnabled(self.grid.selectionModel().hasSelection())

@@ -1,16 +1,13 @@
 """The library's themes, each a search that starts with one click."""
 
-from functools import partial
-
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedLayout
 
-from urqe_gallery.api import Theme
 from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.pages.page import CanvasPage
 from urqe_gallery.gui.widgets.basics import column, label, scrolling
-from urqe_gallery.gui.widgets.empty_state import EmptyState
 from urqe_gallery.gui.widgets.flow import Flow
+from urqe_gallery.gui.widgets.focus import holds_focus
 from urqe_gallery.gui.widgets.picture_button import PictureButton
 
 _CARD_WIDTH = 250
@@ -22,20 +19,16 @@ _CARD_EDGES = 8
 _SCROLL_BAR = 14
 
 
-class ThemesPage(QFrame):
+class ThemesPage(CanvasPage):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.setProperty("kind", "canvas")
         self.cards = Flow(_GAP)
-        self.empty = EmptyState()
         self._card_size = QSize(_CARD_WIDTH, _CARD_WIDTH)
         advice = label("Groups of pictures that belong together. Pick one to start from.", "muted")
         words = column(label("Themes", "title"), advice, spacing=2, margins=(4, 0, 0, 4))
         self._area = scrolling(column(words, self.cards, None, margins=(_MARGIN,) * 4))
-        self._layout = QStackedLayout(self)
-        self._layout.addWidget(self.empty)
-        self._layout.addWidget(self._area)
+        self.lay_out(self._area)
         context.overview.themes_changed.connect(self._fill)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -55,21 +48,18 @@ class ThemesPage(QFrame):
         else:
             text = "Themes appear once the library holds a few dozen pictures. Add a folder."
             self.empty.explain("themes", "No themes yet", text)
-        self._layout.setCurrentWidget(self._area if themes else self.empty)
+        had_focus = holds_focus(self)
+        self.put_in_middle(self._area if themes else self.empty)
         if not self.isVisible():
             return
-        had_focus = self.hasFocus()
         cards = []
         for theme in themes or ():
             caption = (theme.name, f"{theme.size:,}")
             thumbnails = context.space.thumbnails
             card = PictureButton(thumbnails, theme.pictures, self._card_size, theme.name, caption)
-            card.clicked.connect(partial(self._start, theme))
+            card.clicked.connect(lambda _=False, theme=theme: context.search.begin(theme=theme))
             cards.append(card)
         self.setFocusProxy(cards[0] if cards else self.empty)
         self.cards.fill(cards)
         if had_focus:
             self.setFocus()
-
-    def _start(self, theme: Theme) -> None:
-        self._context.search.begin(theme=theme)

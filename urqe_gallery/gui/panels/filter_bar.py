@@ -14,7 +14,15 @@ from urqe_gallery.gui.dialogs.files import choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.look.glyphs import ICON_SIDE, icon
 from urqe_gallery.gui.look.wording import name_of
-from urqe_gallery.gui.widgets.basics import button, check_box, label, row, styled
+from urqe_gallery.gui.widgets.basics import (
+    add_parts,
+    button,
+    check_box,
+    combo_box,
+    label,
+    row,
+    styled,
+)
 from urqe_gallery.gui.widgets.flow import Flow
 
 _SHAPES = {None: "Any shape", "landscape": "Landscape", "portrait": "Portrait", "square": "Square"}
@@ -31,14 +39,12 @@ class FilterBar(Flow):
         self._folders: list[Path | None] = []
         self._spans: list[_Span] = []
         self._shown: object = None
-        self.folder, self.dates, self.shape, self.rating = (
-            styled(QComboBox(), "", name) for name in ("Folder", "Date", "Shape", "Rating")
-        )
+        self.folder, self.dates = combo_box("Folder"), combo_box("Date")
+        self.shape = combo_box("Shape", _SHAPES.values())
+        self.rating = combo_box("Rating", _RATINGS)
         for choice in (self.folder, self.dates):
             choice.setMaximumWidth(_WIDEST_CHOICE)
             choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.shape.addItems(list(_SHAPES.values()))
-        self.rating.addItems(_RATINGS)
         self.folder.activated.connect(self._set_folder)
         self.dates.activated.connect(self._set_dates)
         self.shape.activated.connect(lambda at: search.set_filters(orientation=list(_SHAPES)[at]))
@@ -99,19 +105,14 @@ class FilterBar(Flow):
 
         filters, today = self._search.options.filters, date.today()
         days = {"From": filters.since or date(today.year, 1, 1), "To": filters.until or today}
-        sheet = Sheet(self.window(), "Pictures taken between")
         edits, line = [], row()
         for name, day in days.items():
             edit = QDateEdit(QDate(day.year, day.month, day.day))
             edit.setCalendarPopup(True)
             edit.setDisplayFormat("yyyy-MM-dd")
             edits.append(styled(edit, "", name))
-            line.addWidget(label(name))
-            line.addWidget(edit, 1)
-        sheet.body.addLayout(line)
-        sheet.add_action("Apply", apply)
-        sheet.add_close()
-        sheet.present(edits[0])
+            add_parts(line, label(name), (edit, 1))
+        Sheet(self.window(), "Pictures taken between").ask("Apply", apply, line, focus=edits[0])
 
     def _follow(self, force: bool = False) -> None:
         options, status = self._search.options, self._context.overview.status

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from urqe_gallery.gui.look.glyphs import icon
 from urqe_gallery.gui.look.wording import progress_of
 from urqe_gallery.gui.widgets.basics import ElidedLabel, button, row, styled
-from urqe_gallery.gui.work.job import Job
+from urqe_gallery.gui.work.jobs import Job
 
 _STEPS = 1_000
 _BAR_WIDTH = 110
@@ -20,13 +20,11 @@ class JobBar(QWidget):
         self._bar.setMinimumWidth(_BAR_WIDTH)
         self._pause = button("", self._toggle_pause, "icon", "pause", "Pause")
         stop = button("", self._stop, "icon", "close", "Stop")
-        layout = row(self.label, self._bar, row(self._pause, stop, spacing=0))
-        layout.setStretchFactor(self._bar, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.label, (self._bar, 1), row(self._pause, stop, spacing=0)))
         self.hide()
 
-    def follow(self, job: Job | None) -> None:
-        self.job = job
+    def refresh(self) -> None:
+        job = self.job
         self.setVisible(job is not None)
         if job is None:
             return
@@ -42,9 +40,9 @@ class JobBar(QWidget):
     def _toggle_pause(self) -> None:
         if self.job:
             self.job.set_paused(not self.job.is_paused)
-            self.follow(self.job)
+            self.refresh()
 
     def _stop(self) -> None:
         if self.job:
             self.job.cancel()
-            self.follow(self.job)
+            self.refresh()

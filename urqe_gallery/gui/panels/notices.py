@@ -29,7 +29,7 @@ class Notices(MessageBar):
         context.overview.synonyms_changed.connect(self._choose)
 
     def recall_last_time(self) -> None:
-        """Offer the searches that a crash left open, and to undo the one that quitting taught."""
+        """Offer to resume searches left by a crash, and to undo the one learned on quitting."""
         context = self._context
         space, past = context.space, context.gallery.history
         lesson, space.preferences.last_lesson = space.preferences.last_lesson, 0
@@ -57,8 +57,8 @@ class Notices(MessageBar):
         context, overview = self._context, self._context.overview
         for draft in self._drafts:
             offers: Offers = {
-                "Resume": partial(self._settle, draft, True),
-                "Discard": partial(self._settle, draft, False),
+                "Resume": partial(self._resolve_draft, draft, True),
+                "Discard": partial(self._resolve_draft, draft, False),
             }
             yield f"draft {draft.id}", Message(f"The search “{draft.title}” was left open.", offers)
         if overview.status is None or not overview.status.pictures:
@@ -99,7 +99,7 @@ class Notices(MessageBar):
             self._context.space.preferences.dismissed.append(self._shown)
         self._choose()
 
-    def _settle(self, draft: PastSearch, is_resumed: bool) -> None:
+    def _resolve_draft(self, draft: PastSearch, is_resumed: bool) -> None:
         if is_resumed:
             self._context.search.reopen(draft.id, is_draft=True)
         else:

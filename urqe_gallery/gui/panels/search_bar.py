@@ -1,10 +1,10 @@
 """The head of the window: the search box, what is suggested for it, and how to shape it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFrame, QWidget
 
 from urqe_gallery.api import Suggestion, Theme
@@ -16,12 +16,13 @@ from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.widgets.basics import button, column, label, row, slider, toggle
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.flow import Flow
+from urqe_gallery.gui.widgets.focus import holds_focus
 from urqe_gallery.gui.widgets.picture_button import PictureButton
 
 QUESTIONS = 6
 _PERCENT = 100
 _VARIETY_STEP = 5
-# A theme that no word fits is only numbered, and a glimpse of it says more than that.
+# A theme that no word fits is named "Theme 3", so its chip shows one of its pictures instead.
 _NUMBERED_THEME = re.compile(r"Theme \d+")
 _THEME_PICTURE = QSize(44, 18)
 
@@ -29,9 +30,7 @@ _THEME_PICTURE = QSize(44, 18)
 class SearchBar(QFrame):
     """Its height changes only when the filters are opened, so the grid below stays put."""
 
-    new_search_requested = Signal()
-
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, new_search: Callable[[], object]) -> None:
         super().__init__()
         self._context = context
         search = self._search = context.search
@@ -61,9 +60,8 @@ class SearchBar(QFrame):
             "Favour fitting pictures that you have seldom seen",
         )
         hint = "End this search, learn from it, and start afresh"
-        fresh = button("New search", self.new_search_requested.emit, glyph="plus", hint=hint)
-        upper = row(self.box, label("Variety", "muted"), self.variety, fresh, spacing=12)
-        upper.setStretchFactor(self.box, 1)
+        fresh = button("New search", new_search, glyph="plus", hint=hint)
+        upper = row((self.box, 1), label("Variety", "muted"), self.variety, fresh, spacing=12)
         switches = row(self.filters_switch, self.narrow_switch, self.rediscover_switch, spacing=2)
         lower = row(self._lead, self.offers, switches, margins=(4, 0, 0, 0))
         self.setProperty("kind", "bar")
@@ -82,7 +80,6 @@ class SearchBar(QFrame):
 
     def _show_filters(self, is_shown: bool) -> None:
         self.filters.setVisible(is_shown)
-        self.filters_switch.setChecked(is_shown)
         if is_shown:
             self.filters.setFocus()
 
@@ -90,8 +87,7 @@ class SearchBar(QFrame):
         options, active = self._search.options, self.filters.active
         self.narrow_switch.setChecked(bool(options.questions))
         self.rediscover_switch.setChecked(options.rediscover)
-        title = f"Filters ({active})" if active else "Filters"
-        self.filters_switch.set_title(title, self.filters_switch.toolTip())
+        self.filters_switch.set_title(f"Filters ({active})" if active else "Filters")
 
     def _offer(self) -> None:
         search = self._search
@@ -105,7 +101,7 @@ class SearchBar(QFrame):
             want = Deed(f"Search for “{name}”", partial(search.set_keyword, name, True), "plus")
             shun = Deed(f"Exclude “{name}”", partial(search.set_keyword, name, False), "minus")
             chips.append(Chip(keyword_title(name), want, shun, is_offer=True))
-        if self.offers.isAncestorOf(self.window().focusWidget() or self):
+        if holds_focus(self.offers):
             self.box.left.emit()
         self._lead.setText("Themes" if themes else "Suggested" if names else "")
         self.offers.fill(chips)

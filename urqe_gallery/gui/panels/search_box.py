@@ -13,7 +13,7 @@ from urqe_gallery.gui.look.wording import keyword_title, literal
 from urqe_gallery.gui.widgets.basics import button, glyph_label, label, refill, row
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.completing_edit import CompletingEdit
-from urqe_gallery.gui.widgets.focus import tab_after
+from urqe_gallery.gui.widgets.focus import holds_focus, tab_after
 from urqe_gallery.spelling import tidy
 
 # Chips that would leave less room than this for typing go into a menu.
@@ -120,7 +120,7 @@ class SearchBox(QFrame):
         shown = (list(search.intent.keywords.items()), search.theme)
         if shown == self._shown:
             return
-        if any(chip.isAncestorOf(self.focusWidget() or self) for chip in self.chips):
+        if any(map(holds_focus, self.chips)):
             self.edit.setFocus()
         self._shown = shown
         self.chips = [self._chip(name, wanted) for name, wanted in shown[0]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 from urqe_gallery.gui.look.colours import GLYPH
 from urqe_gallery.gui.look.glyphs import icon
 from urqe_gallery.gui.look.wording import tip
-from urqe_gallery.gui.widgets.basics import ENTER_KEYS
+from urqe_gallery.gui.widgets.basics import ENTER_KEYS, styled
 
 T = TypeVar("T")
 
@@ -51,8 +51,7 @@ class SideList(QTreeWidget, Generic[T]):
         self.rows: Sequence[Row[T]] = ()
         self._commands = commands
         self._icon = cache(icon)
-        self.setAccessibleName(name)
-        self.setProperty("kind", "side")
+        styled(self, "side", name)
         self.setRootIsDecorated(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -71,7 +70,7 @@ class SideList(QTreeWidget, Generic[T]):
         if [(r.title, r.depth) for r in rows] == [(r.title, r.depth) for r in self.rows]:
             for item, old, new in zip(self._items(), self.rows, rows, strict=True):
                 if old != new:
-                    self._dress(item, new)
+                    self._fill_item(item, new)
         else:
             self._rebuild(rows)
         self.rows = rows
@@ -110,7 +109,7 @@ class SideList(QTreeWidget, Generic[T]):
             item = QTreeWidgetItem(ancestors[-1])
             ancestors.append(item)
             item.setData(0, _PLACE, place)
-            self._dress(item, row)
+            self._fill_item(item, row)
             if row.hint in opened or (row.hint not in known and len(rows) <= _OPEN_UP_TO):
                 item.setExpanded(True)
             if row.hint == current:
@@ -127,10 +126,10 @@ class SideList(QTreeWidget, Generic[T]):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             for title in self._commands:
-                menu.addAction(title).triggered.connect(lambda _=False, t=title: self._run(t))
+                menu.addAction(title, partial(self._run, title))
             menu.popup(self.viewport().mapToGlobal(point))
 
-    def _dress(self, item: QTreeWidgetItem, row: Row[T]) -> None:
+    def _fill_item(self, item: QTreeWidgetItem, row: Row[T]) -> None:
         item.setText(0, row.title)
         item.setToolTip(0, tip(row.hint))
         item.setText(1, row.detail)

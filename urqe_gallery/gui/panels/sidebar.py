@@ -19,7 +19,6 @@ from urqe_gallery.paths import printable
 from urqe_gallery.spelling import LEVEL, key_of, leaf_of
 from urqe_gallery.wording import counted
 
-_PLACES = {"Pictures": "picture", "Themes": "themes", "What it has learned": "network"}
 _VISIBLE_FOLDERS = 4
 _VISIBLE_SEARCHES = 5
 # A shorter list is quicker to read than to filter.
@@ -27,7 +26,7 @@ _FILTERED_FROM = 12
 # Filling the list with more than this would hold the window up; the filter finds the rest.
 _LISTED_KEYWORDS = 1_500
 _NARROWEST = 180
-# A stretch factor that leaves a plain stretch only the room that nothing else can use.
+# A stretch factor so large that the empty room after a list grows only once the list cannot.
 _NEARLY_ALL = 1_000
 
 
@@ -35,7 +34,7 @@ class Section(QWidget):
     """A heading that folds its list away, and a sentence while the list is empty."""
 
     def __init__(
-        self, listing: SideList[Any], when_empty: str, most_rows: int | None, extra: QWidget | None
+        self, listing: SideList[Any], when_empty: str, most_rows: int | None, *extras: QWidget
     ) -> None:
         super().__init__()
         self._listing = listing
@@ -46,11 +45,8 @@ class Section(QWidget):
         self.body = column(listing, self._empty, spacing=4)
         self._content = framed(self.body)
         self._heading = button(listing.accessibleName(), self._fold, "section", "down")
-        head = row(self._heading, *([extra] if extra else []), spacing=0)
-        head.setStretchFactor(self._heading, 1)
-        layout = column(head, self._content, None, spacing=0)
-        layout.setStretchFactor(self._content, _NEARLY_ALL)
-        self.setLayout(layout)
+        head = row((self._heading, 1), *extras, spacing=0)
+        self.setLayout(column(head, (self._content, _NEARLY_ALL), None, spacing=0))
         self._fit()
 
     def set_rows(self, rows: list[Row[Any]]) -> None:
@@ -74,41 +70,37 @@ class Section(QWidget):
 
 
 class Sidebar(QFrame):
-    """`places` maps the title of each page to the way there."""
+    """`places` holds the button that leads to each page."""
 
-    def __init__(self, context: Context, places: Mapping[str, Callable[[], object]]) -> None:
+    def __init__(self, context: Context, places: Mapping[QWidget, Button]) -> None:
         super().__init__()
         self._context = context
         self._overview = context.overview
-        self._places: dict[str, Button] = {}
-        for title, glyph in _PLACES.items():
-            self._places[title] = button(title, places[title], "place", glyph)
-            self._places[title].setCheckable(True)
+        self._places = places
+        for place in places.values():
+            place.setCheckable(True)
         self.folders, self.keywords, self.searches = _lists(context)
         self.filter = QLineEdit(placeholderText="Filter keywords", clearButtonEnabled=True)
         self.filter.textChanged.connect(self._show_keywords)
         self.filter.hide()
         add = button("", partial(folders.ask_add, context), "icon", "plus", "Add a folder")
         self._folders = Section(self.folders, "None yet.", _VISIBLE_FOLDERS, add)
-        self._keywords = Section(self.keywords, "Select pictures and press T.", None, None)
+        self._keywords = Section(self.keywords, "Select pictures and press T.", None)
         self._keywords.body.insertWidget(0, styled(self.filter, "", "Filter keywords"))
-        empty = "None yet."
-        self._searches = Section(self.searches, empty, _VISIBLE_SEARCHES, None)
-        layout = column(column(*self._places.values(), spacing=1), spacing=8, margins=(8, 8, 8, 8))
-        for section in (self._folders, self._searches, self._keywords):
-            layout.addWidget(section, _NEARLY_ALL if section is self._keywords else 0)
-        layout.addStretch(1)
-        self.setLayout(layout)
+        self._searches = Section(self.searches, "None yet.", _VISIBLE_SEARCHES)
+        sections = (self._folders, self._searches, (self._keywords, _NEARLY_ALL))
+        pages = column(*places.values(), spacing=1)
+        self.setLayout(column(pages, *sections, None, margins=(8, 8, 8, 8)))
         self.setMinimumWidth(_NARROWEST)
-        self.setFocusProxy(self._places["Pictures"])
+        self.setFocusProxy(next(iter(places.values())))
         self._overview.status_changed.connect(self._show_folders)
         self._overview.keywords_changed.connect(self._show_keywords)
         self._overview.searches_changed.connect(self._show_searches)
         context.search.changed.connect(self._follow_folder_filter)
 
-    def show_place(self, title: str) -> None:
-        for name, place in self._places.items():
-            place.setChecked(name == title)
+    def show_place(self, shown: QWidget) -> None:
+        for page, place in self._places.items():
+            place.setChecked(page is shown)
 
     def _show_folders(self) -> None:
         status = self._overview.status

@@ -7,26 +7,27 @@ from urqe_gallery.gui.commands import folders
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.model_install import offer_model
 from urqe_gallery.gui.panels.job_bar import JobBar
+from urqe_gallery.gui.stage import Stage
 from urqe_gallery.gui.state.preferences import LARGEST_TILE, SMALLEST_TILE
 from urqe_gallery.gui.widgets.basics import ElidedLabel, button, framed, glyph_label, row, slider
 from urqe_gallery.wording import counted
 
 _TILE_STEP = 20
 _HEIGHT = 32
-# Words that would show for less than this are only a flicker.
-_SETTLE_MILLISECONDS = 150
+# The activity is shown after this delay, so that a passing one does not flicker.
+_ACTIVITY_MILLISECONDS = 150
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, stage: Stage) -> None:
         super().__init__(sizeGripEnabled=False)
         self._context = context
         space = context.space
         self.summary = ElidedLabel(kind="muted")
         self.activity = ElidedLabel()
-        self._next_activity = ""
-        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
-        self._settling.timeout.connect(lambda: self.activity.setText(self._next_activity))
+        self._delay = QTimer(self, singleShot=True, interval=_ACTIVITY_MILLISECONDS)
+        self._delay.timeout.connect(lambda: self.activity.setText(stage.activity()))
+        stage.activity_changed.connect(self._delay.start)
         self.job_bar = JobBar()
         self._skipped = button("", lambda: folders.show_skipped(context), "link")
         self._model = button("Search by meaning…", lambda: offer_model(context), "link", "meaning")
@@ -46,10 +47,6 @@ class StatusBar(QStatusBar):
         space.jobs.ticked.connect(self._follow_jobs)
         space.preferences_changed.connect(self._follow_preferences)
 
-    def show_activity(self, text: str) -> None:
-        self._next_activity = text
-        self._settling.start()
-
     def _follow_status(self) -> None:
         status = self._context.overview.status
         if status is None:
@@ -67,7 +64,8 @@ class StatusBar(QStatusBar):
 
     def _follow_jobs(self) -> None:
         space, status = self._context.space, self._context.overview.status
-        self.job_bar.follow(next(reversed(space.jobs.running), None))
+        self.job_bar.job = next(reversed(space.jobs.running), None)
+        self.job_bar.refresh()
         is_lacking = status is not None and status.model is None
         self._model.setVisible(is_lacking and space.lanes.download.is_idle)
 

@@ -1,13 +1,12 @@
 """The pictures marked in this search, and what to do with the liked ones."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
 from urqe_gallery.api import Match
 from urqe_gallery.gui.commands import pictures
-from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.context import Context, PictureCommand
 from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.widgets.basics import button, check_box, column, label, row
@@ -30,6 +29,8 @@ class Tray(QFrame):
         self.disliked = PictureGrid(context.space, "Disliked", _STYLE, _TILE_WIDTH)
         self._headings = {grid: label(kind="heading") for grid in (self.liked, self.disliked)}
         self._empty = label(_EMPTY, "muted", wrap=True)
+        self.tag_liked = partial(self._with_liked, pictures.ask_tag)
+        self.copy_liked = partial(self._with_liked, pictures.ask_copy_to_folder)
         self._actions = [
             button("Tag…", self.tag_liked, glyph="tag", hint="Tag the liked pictures"),
             button("Copy to…", self.copy_liked, glyph="copy", hint="Copy the liked pictures"),
@@ -38,32 +39,21 @@ class Tray(QFrame):
             "Don’t remember this search", act=lambda on: search.set_keep(not on)
         )
         self.private.setToolTip("Learn nothing from this search when it ends")
-        layout = column(spacing=4, margins=(8, 12, 0, 12))
+        self._empty.setContentsMargins(4, 2, 12, 0)
         for grid, heading in self._headings.items():
             heading.setContentsMargins(4, 0, 0, 0)
-            layout.addWidget(heading)
-            if grid is self.liked:
-                self._empty.setContentsMargins(4, 2, 12, 0)
-                layout.addWidget(self._empty)
-            layout.addWidget(grid, 5 if grid is self.liked else 2)
             grid.setMinimumHeight(_TILE_WIDTH)
             grid.marked.connect(search.mark)
-        foot = column(
-            row(*self._actions, spacing=6), self.private, spacing=10, margins=(4, 6, 10, 0)
-        )
-        layout.addLayout(foot)
-        self.setLayout(layout)
+        liked = (self._headings[self.liked], self._empty, (self.liked, 5))
+        disliked = (self._headings[self.disliked], (self.disliked, 2))
+        actions = row(*self._actions, spacing=6)
+        foot = column(actions, self.private, spacing=10, margins=(4, 6, 10, 0))
+        self.setLayout(column(*liked, *disliked, foot, spacing=4, margins=(8, 12, 0, 12)))
         self.setMinimumWidth(max(_NARROWEST, self.minimumSizeHint().width()))
         search.changed.connect(self._follow)
         self._follow()
 
-    def tag_liked(self) -> None:
-        self._with_liked(pictures.ask_tag)
-
-    def copy_liked(self) -> None:
-        self._with_liked(pictures.ask_copy_to_folder)
-
-    def _with_liked(self, command: Callable[[Context, Sequence[Path]], object]) -> None:
+    def _with_liked(self, command: PictureCommand) -> None:
         if liked := self._search.liked_in_library:
             command(self._context, liked)
         else:

@@ -8,6 +8,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from urqe_gallery.gui.state.driver import Answer
 from urqe_gallery.gui.state.workspace import Workspace
 
+Question = Callable[[int], Callable[[], Answer]]
+"""Given how many pictures are wanted, returns the work of ranking them."""
+
 PAUSE_MILLISECONDS = 1_100
 """Longer than the gap between marks made in one sweep, and short enough to feel live."""
 
@@ -29,23 +32,19 @@ class Pace(IntEnum):
 
 
 class Feed(QObject):
-    """`question(count)` gives the work that ranks. `must_wait(pace)` may put off showing it."""
+    """Fetched results are held back for as long as `must_wait(pace)` is true."""
 
     arrived = Signal()
     shown = Signal(object, object)
     """An `Answer`, and its `Pace`."""
 
-    extended = Signal(object)
+    extended = Signal(object, object)
     pace_changed = Signal()
 
     def __init__(
-        self,
-        parent: QObject,
-        space: Workspace,
-        question: Callable[[int], Callable[[], Answer]],
-        must_wait: Callable[[Pace], bool],
+        self, space: Workspace, question: Question, must_wait: Callable[[Pace], bool]
     ) -> None:
-        super().__init__(parent)
+        super().__init__(space)
         self.pace: Pace | None = None
         self._space = space
         self._lane = space.lanes.search
@@ -73,7 +72,7 @@ class Feed(QObject):
         self.pace_changed.emit()
 
     def glimpse(self) -> None:
-        """Look for new pictures, unless a ranking is already on its way."""
+        """Rank again to take in new pictures, unless a ranking is already on its way."""
         if not self._lane.has((self, "rank")):
             self.refresh(Pace.IDLE)
 
@@ -86,12 +85,12 @@ class Feed(QObject):
 
         def extend(answer: Answer) -> None:
             self._count, self._has_more = count, len(answer.page.matches) >= count
-            self.extended.emit(answer.page)
+            self.extended.emit(answer.page.matches, answer.page.likely)
 
         self._lane.submit(self._question(count), extend, key=key)
 
     def touch(self) -> None:
-        """The hand is at work: the pause starts over."""
+        """The user has moved the pointer or pressed a key, so the pause starts over."""
         self._pause.start()
 
     def hurry(self) -> None:

@@ -1,6 +1,7 @@
 """What the library holds, read in the background for whichever panels show it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -41,7 +42,7 @@ class Overview(QObject):
 
     def refresh(self) -> None:
         gallery, lane = self._gallery, self._lanes.lookups
-        self._read("status", lane, gallery.status, then=self._follow_pictures)
+        lane.submit(gallery.status, self._follow_status, key="status")
         self._read("keywords", lane, gallery.keywords.all)
         self._read("searches", lane, lambda: gallery.history.searches(_LISTED_SEARCHES))
         if self._is_warm:
@@ -58,11 +59,12 @@ class Overview(QObject):
         self._is_warm = True
         self.refresh()
 
-    def _follow_pictures(self) -> None:
-        status = self.status
-        if not self._is_warm or status is None:
+    def _follow_status(self, status: Status) -> None:
+        self._store("status", status)
+        if not self._is_warm:
             return
-        # Themes that changed with every new picture could not be recognised again.
+        # So that themes stay recognisable, they are found again only when the folders change,
+        # the library doubles, or half of it has been read for meaning.
         is_understood = 2 * status.pending < status.pictures
         scale = (status.pictures.bit_length(), is_understood)
         themed = ([folder.path for folder in status.folders], scale)
@@ -70,18 +72,10 @@ class Overview(QObject):
             self._themed = themed
             self._read("themes", self._lanes.upkeep, self._gallery.advice.themes)
 
-    def _read(
-        self,
-        name: str,
-        lane: Lane,
-        read: Callable[[], object],
-        then: Callable[[], object] | None = None,
-    ) -> None:
-        def store(value: object) -> None:
-            if value != getattr(self, name):
-                setattr(self, name, value)
-                getattr(self, f"{name}_changed").emit()
-            if then:
-                then()
+    def _read(self, name: str, lane: Lane, read: Callable[[], object]) -> None:
+        lane.submit(read, partial(self._store, name), key=name)
 
-        lane.submit(read, store, key=name)
+    def _store(self, name: str, value: object) -> None:
+        if value != getattr(self, name):
+            setattr(self, name, value)
+            getattr(self, f"{name}_changed").emit()

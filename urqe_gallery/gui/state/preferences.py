@@ -1,7 +1,6 @@
 """The user's choices, kept in an INI file in the library's folder."""
 
 import configparser
-import io
 import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
@@ -63,9 +62,6 @@ class Preferences:
 
     def save(self, directory: Path) -> None:
         """A full disk costs the preferences, and must not keep the window from closing."""
-        parser = configparser.ConfigParser(interpolation=None)
-        parser[_SECTION] = {name: json.dumps(value) for name, value in asdict(self).items()}
-        text = io.StringIO()
-        parser.write(text)
+        lines = "".join(f"{name} = {json.dumps(value)}\n" for name, value in asdict(self).items())
         with suppress(StorageError), atomic_write(directory / FILE_NAME) as stream:
-            stream.write(text.getvalue().encode())
+            stream.write(f"[{_SECTION}]\n{lines}".encode())

@@ -1,7 +1,9 @@
-"""One history of everything that can be undone: marks, keywords and lessons."""
+"""One history of everything that can be undone: marks, keywords and what was learned."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from urqe_gallery.gui.state.messages import Offers
 
 # Each step holds what it takes to reverse it, which for a bulk change is megabytes.
 _MOST_STEPS = 200
@@ -18,35 +20,36 @@ class Step:
 
 
 class UndoHistory:
-    def __init__(self, on_change: Callable[[], object]) -> None:
+    def __init__(
+        self, on_change: Callable[[], object], say: Callable[[str, Offers], object]
+    ) -> None:
         self.done: list[Step] = []
         self.undone: list[Step] = []
         self._on_change = on_change
+        self._say = say
 
     def push(self, step: Step) -> None:
         self.done = [*self.done, step][-_MOST_STEPS:]
         self.undone = []
         self._on_change()
 
-    def undo(self, step: Step | None = None) -> Step | None:
-        """Take back one step, by default the latest, and return it if there was one."""
+    def undo(self, step: Step | None = None) -> None:
+        """Take back one step, by default the latest."""
         step = step or next(reversed(self.done), None)
-        if step is None or step not in self.done:
-            return None
-        self.done.remove(step)
-        self.undone.append(step)
-        step.undo()
-        self._on_change()
-        return step
+        if step and step in self.done:
+            self.done.remove(step)
+            self.undone.append(step)
+            step.undo()
+            self._on_change()
+            self._say(f"Undone: {step.name}", {"Redo": self.redo})
 
-    def redo(self) -> Step | None:
-        if not self.undone:
-            return None
-        step = self.undone.pop()
-        self.done.append(step)
-        step.redo()
-        self._on_change()
-        return step
+    def redo(self) -> None:
+        if self.undone:
+            step = self.undone.pop()
+            self.done.append(step)
+            step.redo()
+            self._on_change()
+            self._say(f"Redone: {step.name}", {})
 
     def end_search(self) -> None:
         self.done = [step for step in self.done if not step.in_search]

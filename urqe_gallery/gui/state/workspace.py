@@ -1,6 +1,7 @@
-"""What every part of one window shares: the library, its threads, undo, and a voice."""
+"""What every part of one window shares: the library, its threads, undo, and messages."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -35,7 +36,7 @@ class Workspace(QObject):
         self.lanes = Lanes(self)
         self.jobs = Jobs(self)
         self.thumbnails = Thumbnails(self, gallery, self.lanes)
-        self.history = UndoHistory(self.undo_changed.emit)
+        self.history = UndoHistory(self.undo_changed.emit, self.say)
         for lane in self.lanes.all():
             lane.refused.connect(self.complain)
 
@@ -76,30 +77,14 @@ class Workspace(QObject):
 
     def record(self, name: str, change: Change, outcome: str, offers: Offers | None = None) -> None:
         """Announce a change that has been made, and let it be undone."""
-        flip = self.flipper(change, self.changed.emit)
-        step = Step(name, flip, flip)
-        self.history.push(step)
-        self.changed.emit()
-        self.say(outcome, {**(offers or {}), "Undo": lambda: self.undo(step)})
 
-    def flipper(self, change: Change, then: Callable[[], object]) -> Callable[[], None]:
-        """A function that undoes a change in the background, and redoes it when called again."""
-
-        def flip() -> None:
+        def reverse() -> None:
+            """Undoing a change gives another, whose undoing redoes the first."""
             nonlocal change
             change = change.undo()
 
-        return lambda: self.lanes.changes.submit(flip, lambda _: then())
-
-    def undo(self, step: Step | None = None) -> None:
-        if undone := self.history.undo(step):
-            self.say(f"Undone: {undone.name}", {"Redo": self.redo})
-
-    def redo(self) -> None:
-        if redone := self.history.redo():
-            self.say(f"Redone: {redone.name}")
-
-    def close(self) -> None:
-        """Stop every job, and wait until marks and changes are on disk."""
-        self.jobs.cancel_all()
-        self.lanes.close()
+        flip = partial(self.lanes.changes.submit, reverse, lambda _: self.changed.emit())
+        step = Step(name, flip, flip)
+        self.history.push(step)
+        self.changed.emit()
+        self.say(outcome, {**(offers or {}), "Undo": lambda: self.history.undo(step)})

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 from platformdirs import user_data_path
 from PySide6.QtCore import QMimeData, QProcess, QUrl
@@ -39,7 +40,6 @@ def as_mime(paths: Sequence[Path]) -> QMimeData:
 
 def paths_in(mime: QMimeData) -> list[Path]:
     """The local files among what was dropped or pasted."""
-    from urllib.parse import unquote_to_bytes
 
     def path_of(url: QUrl) -> Path:
         if os.name == "nt":
@@ -81,7 +81,7 @@ def select_in_file_manager(path: Path) -> bool:
     return False
 
 
-def install_desktop_entry() -> Path:
+def install_desktop_entry() -> None:
     """Put the app in this user's applications menu, on desktops that follow freedesktop.org."""
     data = user_data_path()
     icon = data / "icons" / "hicolor" / "scalable" / "apps" / APP_ICON.name
@@ -97,7 +97,6 @@ def install_desktop_entry() -> Path:
     text = (RESOURCES / entry.name).read_text(encoding="utf-8").replace(f"Exec={APP_ID}", command)
     with atomic_write(entry) as stream:
         stream.write(os.fsencode(text))
-    return entry
 
 
 def _quoted(argument: str) -> str:

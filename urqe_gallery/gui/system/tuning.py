@@ -6,7 +6,7 @@ import gc
 import sys
 from contextlib import suppress
 
-# Painting asks for the interpreter many times a frame, and a busy thread keeps it this long.
+# The longest that a busy thread keeps the GIL. Painting needs it many times a frame.
 _SWITCH_SECONDS = 0.0002
 # A full collection stops every thread for tens of milliseconds, so it is made rare.
 _COLLECTION_THRESHOLDS = (5_000, 20, 100)

@@ -60,11 +60,11 @@ class Canvas(QWidget):
 
     def clear(self) -> None:
         self.images, self.part, self.zoom = [], None, Zoom(view=self.zoom.view)
+        self.update()
 
-    def add_image(self, image: QImage, full_size: QSizeF) -> None:
+    def add_image(self, image: QImage) -> None:
         """Add a rendering of the picture, larger than those before it."""
         self.images.append(image)
-        self.zoom.picture = full_size
         self._announce()
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
@@ -88,7 +88,7 @@ class Canvas(QWidget):
             painter.scale(1 / self.devicePixelRatioF(), 1 / self.devicePixelRatioF())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             area = self.zoom.area
-            # The smallest that will do: Qt's quick scaling makes a much larger one shimmer.
+            # The smallest image that is large enough: a much larger one shimmers when scaled.
             enough = (image for image in self.images if image.width() >= area.width() - 1)
             painter.drawImage(area, next(enough, self.images[-1]))
             if self.part is not None:

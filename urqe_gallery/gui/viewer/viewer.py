@@ -59,10 +59,8 @@ class Viewer(QFrame):
         self.notice = MessageBar("notice", self._dismiss)
         self.title = ElidedLabel(kind="heading")
         self._position = label(kind="muted")
-        self._like = toggle("Like", lambda on: self.mark(LIKE if on else None), "like", "L")
-        self._dislike = toggle(
-            "Dislike", lambda on: self.mark(DISLIKE if on else None), "dislike", "D"
-        )
+        self._like = toggle("", lambda on: self.mark(LIKE if on else None), "like", "")
+        self._dislike = toggle("", lambda on: self.mark(DISLIKE if on else None), "dislike", "")
         self._scale = button("", canvas.toggle_actual_size, "quiet")
         self._scale.setFixedWidth(_ZOOM_WIDTH)
         self._part = toggle("Search for a part", canvas.set_choosing, "part", "Or drag on it (P)")
@@ -80,11 +78,10 @@ class Viewer(QFrame):
         steps = row(self._previous, self._position, self._next, spacing=4)
         tools = (self._like, self._dislike, zoom, self._part, self._info)
         head = row(back, steps, self.title, None, *tools, margins=(8, 7, 10, 7))
-        # Over the picture, which would otherwise shrink under a rectangle being dragged.
+        # The notice floats over the picture: beside it, it would resize the picture during a drag.
         canvas.setLayout(column(None, self.notice))
-        layout = column(framed(head, "bar"), spacing=0)
-        layout.addLayout(row(canvas, self.details, spacing=0), 1)
-        self.setLayout(layout)
+        body = row(canvas, self.details, spacing=0)
+        self.setLayout(column(framed(head, "bar"), (body, 1), spacing=0))
         self.setFocusProxy(canvas)
         canvas.changed.connect(self._follow_canvas)
         canvas.part_chosen.connect(self._search_part)
@@ -94,21 +91,24 @@ class Viewer(QFrame):
     def begin(self, grid: PictureGrid, path: Path) -> None:
         self._grid, self._paths = grid, grid.paths
         self._load(path)
+        self.setFocus()
 
-    def end(self) -> PictureGrid | None:
-        """Let go of the picture, and return the grid that it came from."""
+    def end(self) -> None:
+        """Let go of the picture, and give the keyboard back to the grid that it came from."""
         self._lanes.viewer.withdraw(self)
         self._lanes.lookups.withdraw(self)
         self.details.keywords.set_paths([])
         self.canvas.clear()
         self.path = None
-        return self._grid
+        if self._grid:
+            self._grid.setFocus()
+            self._grid.touched.emit()
 
     def step(self, by: int) -> None:
         if self._grid is None or self.path is None:
             return
         listed = self._grid.paths
-        # The grid fetches more as its cursor nears the end; a tray loses what is unmarked.
+        # Follow a grid that has fetched more, but not a tray that has lost an unmarked picture.
         if listed[: len(self._paths)] == self._paths:
             self._paths = listed
         place = self._paths.index(self.path) + by
@@ -124,15 +124,15 @@ class Viewer(QFrame):
     def follow_marks(self) -> None:
         if self._grid is None or self.path is None:
             return
-        value, look = self._grid.tiles.marks.get(self.path), self._grid.look
+        value, style = self._grid.tiles.marks.get(self.path), self._grid.grid_style
         for switch, is_on, glyph, ink in (
-            (self._like, bool(value), look.yes_glyph, LIKED),
-            (self._dislike, value == DISLIKE, look.no_glyph, DISLIKED),
+            (self._like, bool(value), style.yes_glyph, LIKED),
+            (self._dislike, value == DISLIKE, style.no_glyph, DISLIKED),
         ):
             switch.setChecked(is_on)
             switch.setIcon(icon(glyph, ink if is_on else GLYPH))
-        self._like.set_title(look.yes_title, look.yes_hint)
-        self._dislike.set_title(look.no_title, look.no_hint)
+        self._like.set_title(style.yes_title, style.yes_hint)
+        self._dislike.set_title(style.no_title, style.no_hint)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -173,12 +173,13 @@ class Viewer(QFrame):
     def _show(self, path: Path, found: tuple[QImage, Details | None]) -> None:
         thumbnail, details = found
         size = QSizeF(details.width, details.height) if details else QSizeF(thumbnail.size())
-        is_result = self._grid is not None and "why" in self._grid.look.controls
+        is_result = self._grid is not None and "why" in self._grid.grid_style.controls
         self.canvas.clear()
         self.details.show_picture(path, details, is_result)
         if details and not details.online:
             self._problem = Message(_OFFLINE, is_problem=True)
-        self.canvas.add_image(thumbnail, size.expandedTo(QSizeF(1, 1)))
+        self.canvas.zoom.picture = size.expandedTo(QSizeF(1, 1))
+        self.canvas.add_image(thumbnail)
         if details and details.online:
             fitted = self.canvas.zoom.area
             self._edges = [round(max(fitted.width(), fitted.height())), _LARGEST_EDGE]
@@ -189,16 +190,13 @@ class Viewer(QFrame):
     def _read_next(self, path: Path) -> None:
         edge, gallery = self._edges.pop(0), self._context.gallery
 
-        def show(image: QImage) -> None:
-            self.canvas.add_image(image, self.canvas.zoom.picture)
+        def read() -> QImage:
+            return to_qt(gallery.picture(path, edge))
 
-        self._lanes.viewer.submit(
-            lambda: to_qt(gallery.picture(path, edge)), show, key=self, failed=self._complain
-        )
+        self._lanes.viewer.submit(read, self.canvas.add_image, key=self, failed=self._complain)
 
     def _lose(self, error: GalleryError) -> None:
         self.canvas.clear()
-        self.canvas.update()
         self._complain(error)
 
     def _complain(self, error: GalleryError) -> None:

@@ -1,13 +1,14 @@
 """Labels, buttons and layouts, made in one line. `kind` selects a rule of the style sheet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -19,15 +20,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from urqe_gallery.gui.look.colours import GLYPH
 from urqe_gallery.gui.look.glyphs import icon
 from urqe_gallery.gui.look.wording import literal, tip
 
 W = TypeVar("W", bound=QWidget)
 L = TypeVar("L", bound=QBoxLayout)
 
-Part = QWidget | QLayout | None
-"""In a row or a column, None is a stretch."""
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""Of a row or a column. `(part, 1)` has a stretch factor, and None is empty room that stretches."""
 
 Margins = tuple[int, int, int, int]
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -38,19 +38,19 @@ class Button(QPushButton):
 
     def __init__(self, text: str, kind: str = "", glyph: str = "", hint: str = "") -> None:
         super().__init__()
-        self._has_glyph = bool(glyph)
         self.setProperty("kind", kind)
         self.setAutoDefault(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.set_title(text, hint)
         if glyph:
             self.setIcon(icon(glyph))
+        self.set_title(text, hint)
 
     def set_title(self, text: str, hint: str = "") -> None:
+        """Without a `hint`, the tooltip stays as it is."""
         # Qt leaves too little room between an icon and its text.
-        self.setText((" " if self._has_glyph and text else "") + literal(text))
+        self.setText((" " if text and not self.icon().isNull() else "") + literal(text))
         self.setAccessibleName(text or hint)
-        self.setToolTip(tip(hint))
+        self.setToolTip(tip(hint) or self.toolTip())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS:
@@ -87,9 +87,9 @@ def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
     return styled(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), kind)
 
 
-def glyph_label(name: str, side: int = 16, colour: QColor = GLYPH) -> QLabel:
+def glyph_label(name: str, side: int = 16) -> QLabel:
     made = QLabel()
-    made.setPixmap(icon(name, colour).pixmap(side))
+    made.setPixmap(icon(name).pixmap(side))
     return made
 
 
@@ -116,6 +116,12 @@ def check_box(
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if act:
         made.clicked.connect(lambda: act(made.isChecked()))
+    return made
+
+
+def combo_box(name: str, titles: Iterable[str] = ()) -> QComboBox:
+    made = styled(QComboBox(), "", name)
+    made.addItems(list(titles))
     return made
 
 
@@ -155,21 +161,31 @@ def refill(layout: QLayout, widgets: Sequence[QWidget]) -> None:
     """Replace the widgets of a layout."""
     while item := layout.takeAt(0):
         if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+            discard(widget)
     for each in widgets:
         layout.addWidget(each)
         each.show()
 
 
-def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) -> L:
-    layout.setSpacing(spacing)
-    layout.setContentsMargins(*margins)
-    for part in parts:
+def discard(*widgets: QWidget) -> None:
+    for widget in widgets:
+        widget.hide()
+        widget.deleteLater()
+
+
+def add_parts(layout: QBoxLayout, *parts: Part) -> None:
+    for each in parts:
+        part, stretch = each if isinstance(each, tuple) else (each, 0)
         if part is None:
             layout.addStretch(1)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            layout.addLayout(part, stretch)
         else:
-            layout.addWidget(part)
+            layout.addWidget(part, stretch)
+
+
+def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) -> L:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    add_parts(layout, *parts)
     return layout

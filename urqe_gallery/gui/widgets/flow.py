@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from urqe_gallery.gui.widgets.basics import discard
 from urqe_gallery.gui.widgets.focus import tab_after
 
 
@@ -25,9 +25,7 @@ class Flow(QWidget):
             widget.setParent(self)
         tab_after(self, self.widgets)
         self.arrange()
-        for widget in former:
-            widget.hide()
-            widget.deleteLater()
+        discard(*former)
 
     def arrange(self) -> None:
         sizes = [each.sizeHint().boundedTo(each.maximumSize()) for each in self.widgets]
@@ -42,10 +40,7 @@ class Flow(QWidget):
             left += size.width() + self._spacing
         self.setFixedHeight(line if self._one_line else top + line)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.arrange()
-
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self.arrange()
         return super().event(event)

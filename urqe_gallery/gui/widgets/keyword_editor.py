@@ -9,16 +9,17 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from urqe_gallery.api import Completion, Suggestion
-from urqe_gallery.gui.commands import tagging
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.widgets.basics import column, label
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.completing_edit import CompletingEdit
 from urqe_gallery.gui.widgets.flow import Flow
+from urqe_gallery.gui.widgets.focus import holds_focus
 from urqe_gallery.gui.work.lane import ignore
+from urqe_gallery.wording import counted
 
-# Of a large selection, so many pictures stand for the rest.
+# Keywords are read and suggested from only the first pictures of a larger selection.
 _SAMPLED_PICTURES = 500
 _MOST_KEYWORDS = 30
 _SUGGESTIONS = 6
@@ -31,6 +32,7 @@ class KeywordEditor(QWidget):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
         self._space = space
+        self._review = space.review_requested.emit
         self._paths: Sequence[Path] = ()
         self.edit = CompletingEdit(space, "Add a keyword…", self._complete)
         self.edit.setToolTip("Separate keywords with commas. Write Places|Rome for a child.")
@@ -53,13 +55,39 @@ class KeywordEditor(QWidget):
 
     def add_typed(self) -> None:
         for name in filter(None, map(str.strip, self.edit.text().split(","))):
-            tagging.tag(self._space, self._paths, name)
+            self._tag(name)
         self.edit.clear()
         self.entered.emit()
 
+    def _tag(self, keyword: str) -> None:
+        space, paths, title = self._space, self._paths, keyword_title(keyword)
+        space.latest_keyword = keyword
+        space.change(
+            f"Tag with “{title}”",
+            partial(space.gallery.tag, paths, keyword),
+            lambda n: f"Tagged {counted(n)} “{title}”" if n else f"Already tagged “{title}”",
+            {"Find more": partial(self._review, keyword)},
+        )
+
+    def _untag(self, keyword: str) -> None:
+        space, paths, title = self._space, self._paths, keyword_title(keyword)
+        space.change(
+            f"Remove “{title}”",
+            lambda _: space.gallery.untag(paths, keyword),
+            lambda count: f"Took “{title}” off {counted(count)}",
+        )
+
+    def _reject(self, keyword: str) -> None:
+        space, paths, title = self._space, self._paths, keyword_title(keyword)
+        space.change(
+            f"Reject “{title}”",
+            lambda _: space.gallery.keywords.reject(paths, keyword),
+            lambda count: f"“{title}” will not be suggested again for {counted(count)}",
+        )
+
     def _add_completion(self, completion: Completion) -> None:
         self.edit.setText(self.edit.text().rpartition(",")[0])
-        tagging.tag(self._space, self._paths, completion.text)
+        self._tag(completion.text)
         self.add_typed()
 
     def _complete(self, text: str) -> list[Completion]:
@@ -82,26 +110,24 @@ class KeywordEditor(QWidget):
         lanes.advice.submit(suggested, self._show_suggested, key=self, failed=ignore, owner=self)
 
     def _show_present(self, counts: Counter[str]) -> None:
-        space, paths = self._space, self._paths
         chips = []
         for name, count in counts.most_common(_MOST_KEYWORDS):
             title = keyword_title(name)
-            if count < min(len(paths), _SAMPLED_PICTURES):
+            if count < min(len(self._paths), _SAMPLED_PICTURES):
                 title += " (some)"
-                main = Deed(f"Add “{name}” to all", partial(tagging.tag, space, paths, name))
+                main = Deed(f"Add “{name}” to all", partial(self._tag, name))
             else:
-                main = Deed(f"Find more for “{name}”", partial(space.review_requested.emit, name))
-            remove = Deed(f"Remove “{name}”", partial(tagging.untag, space, paths, name), "close")
+                main = Deed(f"Find more for “{name}”", partial(self._review, name))
+            remove = Deed(f"Remove “{name}”", partial(self._untag, name), "close")
             chips.append(Chip(title, main, remove))
         self._refill(self.present, chips)
 
     def _show_suggested(self, suggestions: list[Suggestion]) -> None:
-        space, paths = self._space, self._paths
         chips = [
             Chip(
                 keyword_title(name),
-                Deed(f"Add “{name}”", partial(tagging.tag, space, paths, name), "plus"),
-                Deed(f"Reject “{name}”", partial(tagging.reject, space, paths, name), "close"),
+                Deed(f"Add “{name}”", partial(self._tag, name), "plus"),
+                Deed(f"Reject “{name}”", partial(self._reject, name), "close"),
                 is_offer=True,
             )
             for name in (each.name for each in suggestions)
@@ -110,7 +136,6 @@ class KeywordEditor(QWidget):
         self._refill(self.suggested, chips)
 
     def _refill(self, flow: Flow, chips: list[Chip]) -> None:
-        focused = self.window().focusWidget()
-        if focused and flow.isAncestorOf(focused):
+        if holds_focus(flow):
             self.edit.setFocus()
         flow.fill(chips)

@@ -6,8 +6,9 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from urqe_gallery.gui.look.glyphs import ICON_SIDE, icon
 from urqe_gallery.gui.state.messages import Message
-from urqe_gallery.gui.widgets.basics import button, glyph_label, label, refill, row
+from urqe_gallery.gui.widgets.basics import button, label, refill, row
 
 # Long enough to read a line and reach its button; a problem is longer and matters more.
 _TOAST_MILLISECONDS = 7_000
@@ -18,18 +19,17 @@ _TOAST_LIFT = 92
 
 
 class MessageBar(QFrame):
-    """A message, its buttons and a cross. Any of them calls `dismiss`."""
+    """A message, its buttons, and a cross that calls `dismiss`."""
 
     def __init__(self, kind: str, dismiss: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("kind", kind)
         self.label = label(wrap=True)
-        self._glyphs = {False: glyph_label("info"), True: glyph_label("warning")}
+        self._glyph = label()
         self._offers = row(spacing=2)
         close = button("", dismiss, "icon", "close", "Dismiss")
-        layout = row(*self._glyphs.values(), self.label, self._offers, close, margins=(14, 6, 8, 6))
-        layout.setStretchFactor(self.label, 1)
-        self.setLayout(layout)
+        parts = (self._glyph, (self.label, 1), self._offers, close)
+        self.setLayout(row(*parts, margins=(14, 6, 8, 6)))
         self.hide()
 
     def present(self, message: Message, then: Callable[[], object] = lambda: None) -> None:
@@ -37,8 +37,7 @@ class MessageBar(QFrame):
             return lambda: (then(), act())
 
         self.label.setText(message.text)
-        for is_problem, glyph in self._glyphs.items():
-            glyph.setVisible(is_problem == message.is_problem)
+        self._glyph.setPixmap(icon("warning" if message.is_problem else "info").pixmap(ICON_SIDE))
         offers = message.offers.items()
         refill(self._offers, [button(title, accepting(act), "link") for title, act in offers])
         self.show()
@@ -51,7 +50,6 @@ class Toast(MessageBar):
     def __init__(self, window: QWidget) -> None:
         super().__init__("card", lambda: self.hide())
         self.setParent(window)
-        self._window = window
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._expire)
         window.installEventFilter(self)
@@ -60,7 +58,8 @@ class Toast(MessageBar):
         width = self.label.fontMetrics().horizontalAdvance(message.text) + 6
         self.present(message, self.hide)
         self.label.setFixedWidth(min(width, _WIDEST_TOAST_TEXT))
-        self.label.setFixedHeight(self._text_height())
+        self.label.setMinimumHeight(0)
+        self.label.setFixedHeight(self.label.heightForWidth(self.label.width()))
         self.raise_()
         self._place()
         self._timer.start(_PROBLEM_MILLISECONDS if message.is_problem else _TOAST_MILLISECONDS)
@@ -70,13 +69,9 @@ class Toast(MessageBar):
             self._place()
         return False
 
-    def _text_height(self) -> int:
-        self.label.setMinimumHeight(0)
-        return self.label.heightForWidth(self.label.width())
-
     def _place(self) -> None:
         self.adjustSize()
-        room = self._window.size() - self.size()
+        room = self.window().size() - self.size()
         self.move(room.width() // 2, room.height() - _TOAST_LIFT)
 
     def _expire(self) -> None:

@@ -1,7 +1,8 @@
-"""Keeping the library level with its folders while the window is open."""
+"""Keeping the library up to date with its folders while the window is open."""
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from urqe_gallery.api import LOOKING, READING, UNDERSTANDING, siglip
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.state.workspace import Workspace
-from urqe_gallery.gui.work.job import Job
+from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.progress import Progress
 
 T = TypeVar("T")
@@ -18,7 +19,7 @@ T = TypeVar("T")
 # New pictures appear in the grid this often while they are being read.
 _GLIMPSE_MILLISECONDS = 1_000
 _WARM_UP_WITHIN_MILLISECONDS = 1_500
-# Tidying waits until the user has been done with teaching for a while, and also runs hourly.
+# The library is tidied this long after the user's last change to it, and also every hour.
 _TIDY_AFTER_MILLISECONDS = 20_000
 _HOUR_MILLISECONDS = 3_600_000
 
@@ -62,14 +63,18 @@ class Indexer(QObject):
             if not self._gallery.show_samples(progress):
                 self._gallery.rescan(True, progress)
 
-        self.scan(LOOKING, catch_up, lambda _: self.warm_up())
-        # Not at once: loaded among a scan's lists of files, the compiler keeps their memory in use.
+        self.scan(catch_up, lambda _: self.warm_up())
+        # Warming up loads the compiler. Done during the scan, its objects would be allocated among
+        # the scan's lists of files, and keep that memory from being returned.
         self._warming.start(_WARM_UP_WITHIN_MILLISECONDS)
         self.follow_preference()
         self._tidying.start(_HOUR_MILLISECONDS)
 
     def scan(
-        self, title: str, work: Callable[[Progress], T], done: Callable[[T], object] | None = None
+        self,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object] | None = None,
+        title: str = LOOKING,
     ) -> Job:
         """Run something that changes which pictures the library holds."""
 
@@ -82,7 +87,7 @@ class Indexer(QObject):
             self._after_scan()
             self._space.complain(error)
 
-        if self._meaning and not self._meaning.has_ended and not self._meaning.is_cancelled:
+        if self._meaning and self._meaning.is_active:
             self._is_meaning_paused = self._meaning.is_paused
             self._meaning.cancel()
         job = self._space.jobs.start(title, self._space.lanes.indexing, work, succeeded, failed)
@@ -97,8 +102,7 @@ class Indexer(QObject):
 
     def understand(self) -> None:
         """Begin the pass for meaning, if the model is here and no scan is waiting."""
-        meaning = self._meaning
-        is_under_way = meaning and not meaning.has_ended and not meaning.is_cancelled
+        is_under_way = self._meaning and self._meaning.is_active
         if self.is_scanning or is_under_way or not siglip.is_installed():
             return
 
@@ -125,11 +129,8 @@ class Indexer(QObject):
             stop = self._stop_watching = threading.Event()
             self._space.lanes.watching.submit(lambda: self._watch(stop), key="watch")
 
-    def stop(self) -> None:
+    def stop_watching(self) -> None:
         self._stop_watching.set()
-        self._glimpses.stop()
-        self._warming.stop()
-        self._tidying.stop()
 
     def _watch(self, stop: threading.Event) -> None:
         for folders in self._gallery.watch(stop):
@@ -139,15 +140,12 @@ class Indexer(QObject):
         for folder in folders:
             queued = self._queued.get(folder)
             if not self._stop_watching.is_set() and (queued is None or queued.has_begun):
-                self._queued[folder] = self.scan(LOOKING, self._rescan_of(folder))
+                self._queued[folder] = self.scan(partial(self._rescan, folder))
 
-    def _rescan_of(self, folder: Path) -> Callable[[Progress], None]:
-        def rescan(progress: Progress) -> None:
-            # Indexing a folder that was removed meanwhile would add it again.
-            if folder in self._gallery.folders.paths():
-                self._gallery.index(folder, True, progress)
-
-        return rescan
+    def _rescan(self, folder: Path, progress: Progress) -> None:
+        # Indexing a folder that was removed meanwhile would add it again.
+        if folder in self._gallery.folders.paths():
+            self._gallery.index(folder, True, progress)
 
     def _glimpse(self) -> None:
         if any(job.stage == READING and job.done and not job.is_paused for job in self._scans):

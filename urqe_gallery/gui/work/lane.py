@@ -148,7 +148,7 @@ class Lanes:
         self.download = Lane(parent, "download")
         self.desktop = Lane(parent, "desktop")
         self.viewer = Lane(parent, "viewer")
-        # A few screens of small tiles, and one of large: older requests have scrolled away.
+        # Backlogs hold a few screens of small tiles, or one of large. Older ones are out of view.
         self.thumbnails = Lane(parent, "thumbnails", backlog=600)
         self.sharpening = Lane(parent, "sharpening", backlog=48)
 
@@ -156,6 +156,7 @@ class Lanes:
         return list(vars(self).values())
 
     def close(self) -> None:
+        """Wait until the tasks that must run, such as storing marks, are done."""
         for lane in self.all():
             lane.close()
         for lane in self.all():

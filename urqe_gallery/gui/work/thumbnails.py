@@ -11,7 +11,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from urqe_gallery.api import THUMBNAIL_EDGE, Gallery
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.work.images import Shape, cut, to_qt
-from urqe_gallery.gui.work.lane import Lanes, ignore
+from urqe_gallery.gui.work.lane import Lanes
 
 # Decoding again takes a millisecond, so the cache need hold little more than is in view.
 _CACHED_SCREENS = 2
@@ -41,14 +41,10 @@ class Thumbnails(QObject):
         super().__init__(parent)
         self.examples: dict[Path, bytes] = {}
         self.cached_bytes = 0
-        self.budget = _budget()
         self._gallery = gallery
         self._lanes = lanes
         self._cache: OrderedDict[_Key, _Entry] = OrderedDict()
         self._edition = 0
-        application = QGuiApplication.instance()
-        assert isinstance(application, QGuiApplication)
-        application.screenAdded.connect(self._follow_screens)
 
     def get(self, path: Path, use: str, shape: Shape) -> QImage | None:
         """The best there is now, perhaps of another size. A null image means there is none."""
@@ -66,9 +62,6 @@ class Thumbnails(QObject):
     def expire(self) -> None:
         """Read every thumbnail again when it is next shown: its file may have been edited."""
         self._edition += 1
-
-    def _follow_screens(self) -> None:
-        self.budget = _budget()
 
     def _request(self, key: _Key, shape: Shape) -> None:
         lane, edition, example = self._lanes.thumbnails, self._edition, self.examples.get(key[0])
@@ -98,14 +91,15 @@ class Thumbnails(QObject):
 
         lane = self._lanes.sharpening
         if not lane.has(key):
-            lane.submit(load, lambda entry: self._store(key, entry), key=key, failed=ignore)
+            lane.submit(load, lambda entry: self._store(key, entry), key=key)
 
     def _store(self, key: _Key, entry: _Entry) -> None:
         if former := self._cache.pop(key, None):
             self.cached_bytes -= former.image.sizeInBytes()
         self._cache[key] = entry
         self.cached_bytes += entry.image.sizeInBytes()
-        while self.cached_bytes > self.budget:
+        budget = _budget()
+        while self.cached_bytes > budget:
             self.cached_bytes -= self._cache.popitem(last=False)[1].image.sizeInBytes()
         self.arrived.emit(key[1])
 

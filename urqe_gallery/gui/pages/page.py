@@ -1,11 +1,12 @@
-"""What stands in a page that has nothing to show: why, and what to do next."""
+"""What all pages share: a head, and below it the content or the reason why there is none."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from urqe_gallery.gui.look.glyphs import icon
 from urqe_gallery.gui.state.messages import Offers
-from urqe_gallery.gui.widgets.basics import button, column, label, refill, row
+from urqe_gallery.gui.widgets.basics import Part, button, column, label, refill, row
+from urqe_gallery.gui.widgets.focus import holds_focus
 
 _GLYPH_SIDE = 48
 _TEXT_WIDTH = 380
@@ -38,3 +39,25 @@ class EmptyState(QFrame):
             for place, (name, act) in enumerate((offers or {}).items())
         ]
         refill(self._offers, buttons)
+
+
+class CanvasPage(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "canvas")
+        self.empty = EmptyState()
+        self._middle = QStackedLayout()
+
+    def lay_out(self, content: QWidget, *head: Part) -> None:
+        self.setLayout(column(*head, (self._middle, 1), spacing=0))
+        self._middle.addWidget(content)
+        self._middle.addWidget(self.empty)
+        self.setFocusProxy(content)
+
+    def put_in_middle(self, widget: QWidget) -> None:
+        former = self._middle.currentWidget()
+        takes_focus = widget is not former and former is not None and holds_focus(former)
+        self._middle.setCurrentWidget(widget)
+        self.setFocusProxy(widget)
+        if takes_focus:
+            widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
