@@ -3,18 +3,21 @@
 import subprocess
 import sys
 import threading
+from io import BytesIO
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 from PySide6.QtCore import QObject
 
+from tests.pictures import draw_picture
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui import run
 from urqe_gallery.gui.grid.geometry import Geometry
 from urqe_gallery.gui.look.wording import progress_of, tip
 from urqe_gallery.gui.state.preferences import FILE_NAME, LARGEST_TILE, Preferences
 from urqe_gallery.gui.system.requirements import remedy
+from urqe_gallery.gui.work.images import decode
 from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.gui.work.lane import Lane
 
@@ -61,6 +64,15 @@ def test_unreadable_preferences_fall_back_one_by_one(tmp_path):
     assert Preferences.load(tmp_path) == Preferences(stacks=False, tile_width=LARGEST_TILE)
     (tmp_path / FILE_NAME).write_bytes(b"\xff\x00")
     assert Preferences.load(tmp_path) == Preferences()
+
+
+def test_a_thumbnail_is_decoded_or_else_null():
+    for kind in ("JPEG", "PNG"):
+        draw_picture("red").save(stream := BytesIO(), kind)
+        image = decode(stream.getvalue())
+        assert image.size().toTuple() == (96, 72) and image.pixelColor(0, 0).red() > 80
+        assert decode(stream.getvalue()[:300]).isNull()
+    assert decode(b"").isNull()
 
 
 def test_a_tooltip_is_never_markup():

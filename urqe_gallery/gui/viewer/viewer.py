@@ -29,7 +29,7 @@ from urqe_gallery.gui.widgets.basics import (
     toggle,
 )
 from urqe_gallery.gui.widgets.message_bars import MessageBar
-from urqe_gallery.gui.work.images import to_qt
+from urqe_gallery.gui.work.images import decode, to_qt
 from urqe_gallery.gui.work.lane import ignore
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_PageUp: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: 1}
@@ -164,8 +164,8 @@ class Viewer(QFrame):
 
         def glance() -> tuple[QImage, Details | None]:
             if example:
-                return QImage.fromData(example), None
-            return QImage.fromData(gallery.thumbnail_jpeg(path)), gallery.details(path)
+                return decode(example), None
+            return decode(gallery.thumbnail_jpeg(path)), gallery.details(path)
 
         self._lanes.viewer.withdraw(self)
         self._lanes.lookups.submit(glance, partial(self._show, path), key=self, failed=self._lose)

@@ -1,5 +1,6 @@
 """Pictures between Pillow and Qt, and cut to the shape of a tile. Safe on any thread."""
 
+from io import BytesIO
 from typing import NamedTuple
 
 from PIL import Image
@@ -25,6 +26,18 @@ def to_qt(picture: Image.Image) -> QImage:
     pixels = rgb.tobytes()
     borrowed = QImage(pixels, rgb.width, rgb.height, 3 * rgb.width, QImage.Format.Format_RGB888)
     return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def decode(encoded: bytes) -> QImage:
+    """A stored JPEG or PNG, or a null image if it is damaged.
+
+    Not by `QImage.fromData`, which holds the GIL while it waits for one of Qt's signal locks.
+    The window's thread may hold that lock while it waits for the GIL, and then both hang.
+    """
+    try:
+        return to_qt(Image.open(BytesIO(encoded), formats=("JPEG", "PNG")))
+    except OSError:
+        return QImage()
 
 
 def to_pillow(image: QImage) -> Image.Image:

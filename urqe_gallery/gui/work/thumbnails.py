@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from urqe_gallery.api import THUMBNAIL_EDGE, Gallery
 from urqe_gallery.errors import GalleryError
-from urqe_gallery.gui.work.images import Shape, cut, to_qt
+from urqe_gallery.gui.work.images import Shape, cut, decode, to_qt
 from urqe_gallery.gui.work.lane import Lanes
 
 # Decoding again takes a millisecond, so the cache need hold little more than is in view.
@@ -68,7 +68,7 @@ class Thumbnails(QObject):
 
         def load() -> _Entry:
             try:
-                source = QImage.fromData(example or self._gallery.thumbnail_jpeg(key[0]))
+                source = decode(example or self._gallery.thumbnail_jpeg(key[0]))
             except GalleryError:
                 source = QImage()
             if source.isNull():
