@@ -1,11 +1,14 @@
 """Keywords, past searches, and taking both elsewhere."""
 
+import codecs
+
 import pytest
 from PySide6.QtCore import Qt
 
 from tests.gui.user import EVERY_ITEM, colours
 from tests.pictures import teach
 from urqe_gallery import Gallery
+from urqe_gallery.gui.dialogs.encoding import ENCODINGS
 from urqe_gallery.search.suggest.advice import Advice
 
 
@@ -166,6 +169,40 @@ def test_keywords_go_to_csv_and_back_with_unmatched_lines_named(taught, tmp_path
     user.menu("File", "Import Keywords from CSV")
     user.choose_file(sheet)
     assert "1 line could not be used" in user.text() and "\n3 " in user.text()
+
+
+def test_a_sheet_that_is_not_unicode_is_previewed_and_read_as_chosen(user, shoot, tmp_path):
+    sheet = tmp_path / "czech.csv"
+    sheet.write_bytes("file,keyword\nred1.jpg,plain\nred2.jpg,<b>Děti\n".encode("cp1250"))
+    user.menu("File", "Import Keywords from CSV")
+    user.choose_file(sheet)
+    assert user.rows(user.find("Preview")) == ["3 red2.jpg,<b>Dìti"]
+    user.press("Escape")
+    assert user.front is user.window and listed(user) == []
+    user.menu("File", "Import Keywords from CSV")
+    user.choose_file(sheet)
+    user.type("Central")
+    assert user.rows(user.find("Preview")) == ["3 red2.jpg,<b>Děti"]
+    user.press("Return")
+    assert user.gallery.keywords_of(shoot / "red2.jpg") == {"<b>Děti"}
+    assert "Added 2 keywords" in user.text()
+
+
+def test_an_encoding_that_cannot_read_the_sheet_cannot_be_chosen(user, tmp_path):
+    sheet = tmp_path / "slovak.csv"
+    sheet.write_bytes("file,keyword\nred1.jpg,Ťava\n".encode("cp1250"))
+    user.menu("File", "Import Keywords from CSV")
+    user.choose_file(sheet)
+    user.press("Return")
+    assert "Try another" in user.text() and not user.find("Import").isEnabled()
+    user.press("Down", "Down")
+    assert "Try another" not in user.text()
+    user.click("Import")
+    assert listed(user) == ["Ťava 1"]
+
+
+def test_every_encoding_on_offer_is_known_and_distinct():
+    assert len({codecs.lookup(name).name for name in ENCODINGS.values()}) == len(ENCODINGS)
 
 
 def test_sidecars_are_written_only_on_request(start, photos, tmp_path):

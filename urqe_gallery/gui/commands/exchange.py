@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from urqe_gallery.api import CsvReport, ExportContents, FileReport, ImportReport
+from urqe_gallery.errors import EncodingError, GalleryError
 from urqe_gallery.gui.commands.folders import show_problems
 from urqe_gallery.gui.context import Context
+from urqe_gallery.gui.dialogs.encoding import ask_encoding
 from urqe_gallery.gui.dialogs.files import choose_file, choose_new_file
 from urqe_gallery.gui.dialogs.model_export import ask_words
 from urqe_gallery.gui.dialogs.sheet import Sheet, report
@@ -80,8 +82,15 @@ def import_csv(context: Context) -> None:
             sheet = Sheet(context.window, title, f"{outcome} from the rest.")
             report(sheet, ("Line", "Reason"), rows)
 
-    def read(file: Path) -> None:
-        _run(context, "Importing", lambda _: context.gallery.exchange.import_csv(file), done)
+    def read(file: Path, encoding: str | None = None) -> None:
+        def failed(error: GalleryError) -> None:
+            if isinstance(error, EncodingError):
+                ask_encoding(context, file, partial(read, file))
+            else:
+                space.complain(error)
+
+        work = partial(context.gallery.exchange.import_csv, file, encoding)
+        space.jobs.start("Importing", space.lanes.files, lambda _: work(), done, failed)
 
     choose_file(context, "Import keywords", "Spreadsheet (*.csv *.tsv *.txt)", read)
 
