@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
@@ -42,7 +43,7 @@ def shelf(shoot, tmp_path):
 
 @pytest.fixture
 def start(qtbot, monkeypatch):
-    """Open a window on a library. Afterwards, no thread of it may be left."""
+    """Open a window with the shipped preferences. Afterwards, no thread of it may be left."""
     monkeypatch.setattr(feed, "PAUSE_MILLISECONDS", 10)
     monkeypatch.setattr(fade, "MILLISECONDS", 1)
     threads = set(threading.enumerate())
@@ -52,10 +53,8 @@ def start(qtbot, monkeypatch):
         if not choices.get("start_on_themes"):
             # Fitting them starts a process, which would take longer than most of these tests.
             monkeypatch.setattr(Advice, "themes", lambda _: [])
-        library.mkdir(exist_ok=True)
-        preferences = Preferences.load(library)
-        vars(preferences).update({"watch_folders": False, "stacks": False, **choices})
-        preferences.save(library)
+        if choices:
+            replace(Preferences.load(library), **choices).save(library)
         users.append(User(qtbot, Gallery.open(library), folder))
         users[-1].settle()
         return users[-1]

@@ -15,6 +15,7 @@ from urqe_gallery.gui.launch import launch
 from urqe_gallery.gui.look.colours import colour
 from urqe_gallery.gui.system import desktop
 from urqe_gallery.gui.system.crashes import LOG_NAME, reporting_crashes
+from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.models import siglip
 
 
@@ -25,14 +26,23 @@ def card(tmp_path):
     return tmp_path / "card"
 
 
-def endless(stage):
-    """A job that reports until it is stopped."""
+@pytest.fixture
+def endless(monkeypatch):
+    """Makes work that never ends. It reports again whenever a job is paused, resumed or stopped."""
+    told = threading.Semaphore(0)
 
-    def work(*arguments):
-        while not threading.Event().wait(0.005):
+    def telling(method):
+        return lambda *arguments: (method(*arguments), told.release())
+
+    for name in ("cancel", "set_paused"):
+        monkeypatch.setattr(Job, name, telling(getattr(Job, name)))
+
+    def work(stage, *arguments):
+        while True:
             arguments[-1](stage, 1, 4)
+            told.acquire()
 
-    return work
+    return lambda stage: lambda *arguments: work(stage, *arguments)
 
 
 def test_removing_a_folder_asks_first_and_says_what_is_forgotten(user, shoot):
@@ -40,7 +50,7 @@ def test_removing_a_folder_asks_first_and_says_what_is_forgotten(user, shoot):
     user.click_row("Folders", "shoot", "Remove")
     assert "forgets 42 pictures, 1 keyword" in user.text()
     user.click("Cancel")
-    assert len(user.shown()) == 42
+    assert len(user.pictures()) == 42
     user.click_row("Folders", "shoot", "Remove")
     user.click("Remove")
     assert "No pictures yet" in user.text() and user.find("Add a folder…")
@@ -64,7 +74,7 @@ def test_an_offline_folder_stays_searchable_and_can_be_located(start, shelf, car
 def test_new_files_are_found_at_start_and_while_watching(start, card, tmp_path):
     start(tmp_path / "own", card).quit()
     save_picture(card / "meanwhile.jpg", "blue", 80)
-    user = start(tmp_path / "own", watch_folders=True)
+    user = start(tmp_path / "own")
     assert "meanwhile" in user.shown()
     save_picture(card / "live.jpg", "green", 81)
     # Touched again and again, because the watch may not have begun yet.
@@ -72,6 +82,16 @@ def test_new_files_are_found_at_start_and_while_watching(start, card, tmp_path):
     toucher.timeout.connect(lambda: (card / "live.jpg").touch())
     toucher.start()
     user.wait(lambda: "live" in user.shown())
+
+
+def test_watching_can_be_turned_off_and_on(user):
+    watching = user.space.lanes.watching
+    assert not watching.is_idle
+    user.press("Ctrl+,")
+    user.click("Watch my folders for changes while the window is open")
+    user.wait(lambda: watching.is_idle)
+    user.click("Watch my folders for changes while the window is open")
+    assert not watching.is_idle
 
 
 def test_exclusions_and_skipped_files(start, shelf, card):
@@ -83,7 +103,7 @@ def test_exclusions_and_skipped_files(start, shelf, card):
     user.menu("Library", "Exclusions")
     user.type("new*")
     user.click("Save")
-    assert len(user.shown()) == 42
+    assert len(user.pictures()) == 42
     user.menu("Library", "Check the Library")
     assert "Nothing was wrong" in user.text()
 
@@ -100,7 +120,9 @@ def test_odd_names_are_shown_as_plain_text(start, shelf, tmp_path):
     assert {each.textFormat() for each in written} == {Qt.TextFormat.PlainText}
 
 
-def test_the_meaning_pass_pauses_gives_way_to_scans_and_leaves_search_working(user, monkeypatch):
+def test_the_meaning_pass_pauses_gives_way_to_scans_and_leaves_search_working(
+    user, monkeypatch, endless
+):
     monkeypatch.setattr(Gallery, "understand", endless("Understanding pictures"))
     monkeypatch.setattr("urqe_gallery.models.siglip.is_installed", lambda: True)
     user.window.context.indexer.understand()
@@ -118,7 +140,7 @@ def test_the_meaning_pass_pauses_gives_way_to_scans_and_leaves_search_working(us
 
 
 def test_installing_the_model_shows_its_size_and_can_fail_stop_and_succeed(
-    user, monkeypatch, tmp_path
+    user, monkeypatch, tmp_path, endless
 ):
     def offline(source, progress):
         raise SemanticModelError("There is no connection.")

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from PySide6.QtCore import QPoint, QProcess, Qt
-from PySide6.QtGui import QDesktopServices, QDrag, QGuiApplication
+from PySide6.QtGui import QContextMenuEvent, QDesktopServices, QDrag, QGuiApplication
 from PySide6.QtTest import QTest
 
 from tests.gui.user import LEFT, PLAIN, colours
@@ -41,11 +41,11 @@ def test_scrolling_fetches_more_without_moving_what_is_there(start, shelf, monke
     first = user.shown()
     assert len(first) < 42
     user.press("Down", "End", "End", "End")
-    assert user.shown()[: len(first)] == first and len(set(user.shown())) == 42
+    assert user.shown()[: len(first)] == first and len(user.pictures()) == 42
+    assert len(set(user.shown())) == len(user.shown())
 
 
-def test_a_stack_opens_and_closes(start, shelf, qtmodeltester):
-    user = start(shelf, stacks=True)
+def test_a_stack_opens_and_closes(user, qtmodeltester):
     closed = user.shown()
     leader = next(tile for tile in user.grid.tiles.tiles if tile.path.stem.startswith("blue0"))
     assert leader.stack and leader.stack[0].path.stem not in closed
@@ -68,9 +68,18 @@ def test_selecting_a_range_and_copying_it_teaches_nothing(user):
     QGuiApplication.clipboard().clear()
     assert [path.stem for path in copied] == names[2:8]
     user.press("Ctrl+A")
-    assert len(user.grid.chosen()) == 42
+    assert [path.stem for path in user.grid.chosen()] == names and len(user.pictures()) == 42
     user.press("Ctrl+N")
     assert user.gallery.history.searches() == []
+
+
+def test_a_right_click_offers_the_picture_menu(user):
+    user.select("red1")
+    spot = user.grid.visualRect(user.grid.currentIndex()).center()
+    event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, spot, user.grid.mapToGlobal(spot))
+    QGuiApplication.sendEvent(user.grid.viewport(), event)
+    user.pick("Like for This Search")
+    assert user.shown(user.stage.tray.liked) == ["red1"]
 
 
 def test_selecting_the_likely_ones_stops_at_the_divider(user):
@@ -176,7 +185,10 @@ def test_searching_for_a_part_by_keyboard(halves):
 def test_the_viewer_explains_a_file_that_has_gone(start, shelf, tmp_path):
     lost = save_picture(tmp_path / "card" / "lost.jpg", "red", 60)
     user = start(shelf, lost.parent)
-    lost.unlink()
     user.select("lost")
-    user.press("Space")
-    assert "lost.jpg cannot be shown" in user.text() and user.stage.viewer.canvas.images
+    # The rescan that the deletion sets off would take the picture out of the grid.
+    with user.busy(user.space.lanes.indexing):
+        lost.unlink()
+        user.tap("Space")
+        user.wait(lambda: "lost.jpg cannot be shown" in user.text())
+        assert user.stage.viewer.canvas.images

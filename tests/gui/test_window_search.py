@@ -1,7 +1,5 @@
 """Marks, words, filters, and the end of a search."""
 
-import threading
-
 import pytest
 from PySide6.QtCore import QDate, QMimeData, QPointF, Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QGuiApplication
@@ -90,11 +88,9 @@ def test_results_wait_while_pictures_are_being_gathered(user):
 
 
 def test_marks_made_while_the_library_is_busy_are_all_kept(user):
-    gate = threading.Event()
-    user.space.lanes.search.submit(gate.wait)
-    user.tap("Down", "L", "L", "L")
-    assert len(liked(user)) == 3
-    gate.set()
+    with user.busy(user.space.lanes.search):
+        user.tap("Down", "L", "L", "L")
+        assert len(liked(user)) == 3
     user.settle()
     assert [draft.liked for draft in user.gallery.history.drafts()] == [3]
 
@@ -214,7 +210,7 @@ def test_filters_combine_with_a_search(tagged):
     user.press("Down")
     assert "No picture passes these filters" in user.text()
     user.click("Clear filters")
-    assert len(user.shown()) == 42
+    assert len(user.pictures()) == 42
     user.select("portrait")
     user.menu("Picture", "Show Only Its Folder")
     assert user.shown() == ["portrait"] and bar.folder.currentText() == "tall"
@@ -227,7 +223,7 @@ def test_filtering_by_dates(user):
     user.click("Apply")
     assert user.shown() == []
     user.press("Home")
-    assert len(user.shown()) == 42
+    assert len(user.pictures()) == 42
 
 
 def test_searching_by_a_picked_colour(user):

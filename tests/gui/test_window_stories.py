@@ -43,11 +43,13 @@ def test_gathering_a_mood_board_by_keyboard(user, shoot, tmp_path):
     user.look_for("-lemon")
     user.tap("L", "Shift+End", "L")
     user.settle()
-    assert len(user.search.intent.liked) == 32
+    # Of the 32 that are not yellow, two are twins, and a closed stack stands for its top picture.
+    assert len(user.search.intent.liked) == 31
     user.press("Ctrl+Shift+E")
     user.enter(str(tmp_path / "board"))
     copies = [path.stem for path in (tmp_path / "board").iterdir()]
-    assert len(copies) == 32 and "yellow" not in colours(copies)
+    assert len(copies) == 31 and "yellow" not in colours(copies)
+    assert len({"blue0", "blue0 again"}.intersection(copies)) == 1
 
 
 def test_tagging_every_picture_of_one_thing_by_keyboard(user):

@@ -1,14 +1,20 @@
 """Works the window as a person would: by key and mouse events, finding things by their names."""
 
+import threading
+from contextlib import contextmanager
+
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
+    QCheckBox,
     QFileDialog,
     QLabel,
     QLineEdit,
+    QStyle,
+    QStyleOptionButton,
     QTreeWidget,
     QWidget,
 )
@@ -61,6 +67,16 @@ class User:
         self.wait(is_quiet)
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
+    @contextmanager
+    def busy(self, lane):
+        """Hold up a lane's work for the length of a block."""
+        gate = threading.Event()
+        lane.submit(gate.wait)
+        try:
+            yield
+        finally:
+            gate.set()
+
     # Looking
 
     @property
@@ -90,6 +106,10 @@ class User:
 
     def shown(self, grid=None):
         return [path.stem for path in (grid or self.grid).paths]
+
+    def pictures(self):
+        """Those in the grid, counting the ones inside closed stacks."""
+        return {each.path.stem for tile in self.grid.tiles.tiles for each in (tile, *tile.stack)}
 
     def find(self, name, kind=QWidget):
         def is_named(widget):
@@ -127,7 +147,7 @@ class User:
     def click(self, name, settle=True):
         button = self.find(name, QAbstractButton)
         assert button, f"There is no button “{name}” beside:\n{self.text()}"
-        QTest.mouseClick(button, LEFT)
+        QTest.mouseClick(button, LEFT, PLAIN, _target(button).center())
         if settle:
             self.settle()
 
@@ -193,6 +213,15 @@ class User:
 
 def colours(names):
     return {name.split()[0].rstrip("0123456789") for name in names}
+
+
+def _target(button):
+    """A check box may be much wider than its text, and ignores a click in the empty part."""
+    if not isinstance(button, QCheckBox):
+        return button.rect()
+    option = QStyleOptionButton()
+    button.initStyleOption(option)
+    return button.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, button)
 
 
 def _action(menu, title):
