@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,12 +16,17 @@ import numpy as np
 from benchmarks.report import Options
 from urqe_gallery import Gallery
 from urqe_gallery.library.fingerprint import fingerprint_of
-from urqe_gallery.library.storage.derived import Derived
+from urqe_gallery.library.storage.store import Store
 from urqe_gallery.models import siglip
+from urqe_gallery.signals import SIGNALS
 
 
 def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+def open_store(library: Path) -> Store:
+    return Store(library, [extractor for extractor, _ in SIGNALS if extractor])
 
 
 def require_model() -> None:
@@ -91,10 +96,9 @@ class Dataset:
             with Gallery.open(library) as gallery:
                 yield gallery
 
-    def vectors(self, kind: str = "meaning") -> np.ndarray:
+    def vectors(self, signal: str = "embedding") -> np.ndarray:
         """The gallery's own raw vectors, for the peers."""
-        derived = Derived(self.indexed(colour_only=kind == "colour"))
-        found, vectors = derived.vectors(kind, [fingerprint_of(path) for path in self.paths])
-        derived.database.close()
+        with closing(open_store(self.indexed(colour_only=signal == "colour"))) as store:
+            found, vectors = store.derived.vectors(signal, list(map(fingerprint_of, self.paths)))
         assert found.all()
         return vectors

@@ -6,12 +6,12 @@ from urqe_gallery.errors import GalleryError
 
 if TYPE_CHECKING:
     from urqe_gallery.gallery import Gallery
-    from urqe_gallery.search.filters import Filters
+    from urqe_gallery.query import Filters
 
 __all__ = ["Filters", "Gallery", "GalleryError"]
 
 # Imported on first use, so that the engine and the worker processes load only what they need.
-_HOMES = {"Gallery": "urqe_gallery.gallery", "Filters": "urqe_gallery.search.filters"}
+_HOMES = {"Gallery": "urqe_gallery.gallery", "Filters": "urqe_gallery.query"}
 
 
 def __getattr__(name: str) -> Any:

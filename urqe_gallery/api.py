@@ -1,26 +1,24 @@
 """Every public name. The window and the command line reach the library through these alone."""
 
-from urqe_gallery.exchange.keyword_transfer import CsvReport, FileReport
 from urqe_gallery.exchange.model.exporting import ExportContents
-from urqe_gallery.exchange.model.importing import ImportReport
+from urqe_gallery.exchange.transfer import CsvReport, FileReport
 from urqe_gallery.gallery import Gallery
 from urqe_gallery.library.history import PastImport, PastSearch
+from urqe_gallery.library.importing import ImportReport
 from urqe_gallery.library.indexing.folders import Folder, Loss, Problems
-from urqe_gallery.library.indexing.passes import UNDERSTANDING
 from urqe_gallery.library.indexing.scan import LOOKING, READING, IndexReport
 from urqe_gallery.library.keywords import Keyword
 from urqe_gallery.library.pictures import Details
 from urqe_gallery.library.status import Status
+from urqe_gallery.library.storage.extractor import UNDERSTANDING
 from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.media.formats import THUMBNAIL_EDGE
 from urqe_gallery.models import siglip
-from urqe_gallery.search.colour_pick import Colour
-from urqe_gallery.search.examples import Box, from_bytes
-from urqe_gallery.search.filters import Filters
+from urqe_gallery.query import DISLIKE, LIKE, SLIGHT_LIKE, Box, Colour, Filters, Query, Theme
+from urqe_gallery.search.examples import from_bytes
 from urqe_gallery.search.ranking.diversify import DEFAULT_VARIETY
 from urqe_gallery.search.results import Match, Page, Reason, Suggestion
 from urqe_gallery.search.review import Review
 from urqe_gallery.search.session import Search
 from urqe_gallery.search.suggest.completion import Completion
 from urqe_gallery.search.suggest.graph import Neighbourhood, Node
-from urqe_gallery.search.suggest.themes import Theme

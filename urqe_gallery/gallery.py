@@ -8,16 +8,19 @@ from typing import Self
 
 from PIL import Image
 
-from urqe_gallery.errors import NotFoundError
+from urqe_gallery import signals
+from urqe_gallery.errors import GalleryError, NotFoundError
 from urqe_gallery.exchange.desk import Exchange
-from urqe_gallery.exchange.model import exporting, importing
+from urqe_gallery.exchange.model import exporting
 from urqe_gallery.exchange.model.exporting import ExportContents
-from urqe_gallery.exchange.model.importing import ImportReport
+from urqe_gallery.exchange.model.file import read
 from urqe_gallery.library.drafts import Draft
 from urqe_gallery.library.history import History
+from urqe_gallery.library.importing import ImportReport, import_lessons
 from urqe_gallery.library.indexing import check, samples
 from urqe_gallery.library.indexing.folders import Folders
-from urqe_gallery.library.indexing.passes import understand
+from urqe_gallery.library.indexing.identity import renew_tokens
+from urqe_gallery.library.indexing.passes import run_pass
 from urqe_gallery.library.indexing.scan import IndexReport, scan
 from urqe_gallery.library.indexing.watch import watch
 from urqe_gallery.library.keywords import Keywords
@@ -26,16 +29,16 @@ from urqe_gallery.library.status import Status, status_of
 from urqe_gallery.library.storage.backups import Backups
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.storage.undo import Change
-from urqe_gallery.models import siglip
+from urqe_gallery.log import log, trace_of
 from urqe_gallery.paths import AnyPath, absolute, printable, resolved
 from urqe_gallery.progress import Progress, silent
+from urqe_gallery.query import Query, Theme
 from urqe_gallery.search import examples
-from urqe_gallery.search.index.index import Memory
+from urqe_gallery.search.index.index import Index
+from urqe_gallery.search.pipeline import Pipeline
 from urqe_gallery.search.review import Review
 from urqe_gallery.search.session import Search
 from urqe_gallery.search.suggest.advice import Advice
-from urqe_gallery.search.suggest.themes import Theme
-from urqe_gallery.search.wishes import Wishes
 
 # An import waits for the vectors of so many new phrases; the next indexing makes the rest.
 _PHRASES_AT_IMPORT = 200
@@ -57,20 +60,22 @@ class Gallery:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._memory = Memory(store)
-        self._pictures = self._memory.pictures
+        self._index = Index(store)
+        self._pictures = self._index.pictures
         self.directory = store.directory
         self.folders = Folders(store)
         self.keywords = Keywords(store)
         self.history = History(store)
-        self.advice = Advice(self._memory)
-        self.exchange = Exchange(self._memory)
+        self.advice = Advice(self._index)
+        self.exchange = Exchange(self._index)
         self.backups = store.backups
 
     @classmethod
     def open(cls, library_dir: AnyPath | None = None) -> Self:
         """Open a library, or create it if it is new."""
-        return cls(Store(_directory(library_dir)))
+        store = Store(_directory(library_dir), [each for each, _ in signals.SIGNALS if each])
+        renew_tokens(store)
+        return cls(store)
 
     @staticmethod
     def backups_of(library_dir: AnyPath | None = None) -> Backups:
@@ -80,14 +85,16 @@ class Gallery:
     def close(self) -> None:
         """An unfinished search stays behind as a draft."""
         try:
-            self._memory.close()
+            self._index.close()
         finally:
             self._store.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, GalleryError):
+            log.error("%s", trace_of(error))
         self.close()
 
     # Indexing
@@ -116,11 +123,12 @@ class Gallery:
         return bool(folders)
 
     def understand(self, progress: Progress = silent) -> None:
-        """The second pass: make the missing semantic vectors. Without the model, do nothing."""
-        if siglip.is_installed():
-            understand(self._store, progress, self._memory.follow_indexing)
-            self._memory.encoders.catch_up(progress)
-        self._memory.rest()
+        """The passes after a scan, such as the semantic model's. What is not installed waits."""
+        for extractor in self._store.extractors.values():
+            if extractor.is_available():
+                run_pass(self._store, extractor, progress, self._index.follow_indexing)
+        self._index.phrases.catch_up(progress)
+        self._index.tidy()
 
     def watch(self, stop: threading.Event) -> Iterator[list[Path]]:
         """Yield the folders in which something has changed, for `index`, until `stop` is set."""
@@ -130,19 +138,18 @@ class Gallery:
 
     def search(self, keep: bool = True, theme: Theme | None = None) -> Search:
         """Begin a search. With `keep` off, nothing of it is stored."""
-        typical = filter(None, map(self._pictures.find, theme.pictures if theme else []))
-        return Search(self._memory, Draft(self._store, keep), Wishes(theme=tuple(typical)))
+        return Search(self._pipeline(), Draft(self._store, keep, Query(theme=theme)))
 
     def reopen(self, search_id: int) -> Search:
         """Resume a draft, or edit a past search: finishing the edit replaces it."""
-        return Search(self._memory, Draft.load(self._store, search_id))
+        return Search(self._pipeline(), Draft.load(self._store, search_id))
 
     def review(self, keyword: str) -> Review:
-        return Review(self._memory, keyword)
+        return Review(self._pipeline(), keyword)
 
     def warm_up(self) -> None:
         """Load and compile now what the first click or phrase would otherwise wait for."""
-        self._memory.warm_up()
+        self._index.warm_up()
 
     # Pictures
 
@@ -184,15 +191,16 @@ class Gallery:
     ) -> ExportContents:
         """Write the relevance model, without the keywords and phrases in `leave_out`."""
         return exporting.export_model(
-            self._memory, self.exchange.writable(file), leave_out, progress
+            self._index, self.exchange.writable(file), leave_out, progress
         )
 
     def import_model(self, file: AnyPath, progress: Progress = silent) -> ImportReport:
         """Add a model's searches and keywords. `history.undo_import` takes them out again."""
-        report = importing.import_model(self._store, absolute(file), progress, preview=False)
+        path = absolute(file)
+        report = import_lessons(self._store, read(path), path.name, progress, preview=False)
         if report.change:
-            self._memory.encoders.catch_up(silent, _PHRASES_AT_IMPORT)
-            self._memory.rest()
+            self._index.phrases.catch_up(silent, _PHRASES_AT_IMPORT)
+            self._index.tidy()
         return report
 
     def forget_everything(self, clear_backups: bool = False) -> None:
@@ -203,7 +211,7 @@ class Gallery:
             self.backups.make("forgetting")
         self.history.forget_all()
         self.advice.forget()
-        self._memory.forget()
+        self._index.forget()
 
     # Upkeep
 
@@ -214,21 +222,26 @@ class Gallery:
         """Verify the library and rebuild what is derived. Returns what was found wrong."""
         check.verify(self._store)
         findings = check.mend_derived(self._store)
-        self._memory.forget()
+        self._index.forget()
         self.rescan(progress=progress)
         return findings
 
     def tidy(self) -> None:
         """Do the work that can wait for a quiet moment, and make a backup if one is due."""
-        self._memory.rest()
+        self._index.tidy()
         self._store.back_up_changes()
 
+    def _pipeline(self) -> Pipeline:
+        return Pipeline(self._index, [scorer for _, scorer in signals.SIGNALS if scorer])
+
     def _scan(self, folders: list[Path], colour_only: bool, progress: Progress) -> IndexReport:
-        report = scan(self._store, folders, progress, self._memory.follow_indexing)
+        report = scan(self._store, folders, progress, self._index.follow_indexing)
         if colour_only:
-            self._memory.rest()
+            self._index.tidy()
         else:
             self.understand(progress)
+        skipped, report.flawed = self.folders.problems(folders)
+        report.skipped += skipped
         return report
 
 

@@ -11,9 +11,6 @@ from urqe_gallery.errors import InvalidInputError
 AnyPath = str | os.PathLike[str]
 SEPARATOR = os.fsencode(os.sep)
 
-UNDER = "path > ? AND path < ?"
-"""In SQL, with the two parameters of `bounds(folder)`: the rows below that folder."""
-
 
 def absolute(path: AnyPath) -> Path:
     return Path(os.path.abspath(_expanded(path)))
@@ -30,11 +27,6 @@ def to_path(stored: bytes) -> Path:
 
 def as_prefix(folder: Path | bytes) -> bytes:
     return os.fsencode(folder).rstrip(SEPARATOR) + SEPARATOR
-
-
-def bounds(folder: Path | bytes) -> tuple[bytes, bytes]:
-    prefix = as_prefix(folder)
-    return prefix, prefix[:-1] + bytes([SEPARATOR[0] + 1])
 
 
 def printable(path: AnyPath) -> str:

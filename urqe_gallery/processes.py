@@ -3,11 +3,11 @@
 import os
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 from urqe_gallery.errors import GalleryError
-
-Process = subprocess.Popen[bytes]
+from urqe_gallery.log import log
 
 
 def usable_cores() -> int:
@@ -17,29 +17,42 @@ def usable_cores() -> int:
         return os.cpu_count() or 1
 
 
-def start(module: str, *arguments: str) -> Process:
-    """The process sees the same packages as this one, and talks through its standard streams."""
-    environment = {
-        **os.environ,
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-    try:
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", module, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-        )
-    except OSError as error:
-        raise GalleryError(
-            f"A worker process could not start: {error.strerror}. Close some programs."
-        ) from error
+class Process(subprocess.Popen[bytes]):
+    """Sees the same packages as this one, talks through stdin and stdout, and logs its stderr."""
+
+    def __init__(self, module: str, *arguments: str) -> None:
+        environment = {
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        reading, writing = os.pipe()
+        self._logger = threading.Thread(target=_log_lines, args=(reading,), daemon=True)
+        self._logger.start()
+        try:
+            super().__init__(
+                [sys.executable, "-P", "-m", module, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=writing,
+                env=environment,
+                creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+            )
+        except OSError as error:
+            raise GalleryError(
+                f"A worker process could not start: {error.strerror}. Close some programs."
+            ) from error
+        finally:
+            os.close(writing)
+
+    def close(self) -> None:
+        """Stop it, and close its pipes."""
+        with suppress(OSError), self:
+            self.kill()
+        self._logger.join()
 
 
-def end(process: Process) -> None:
-    """Stop a process and close its pipes."""
-    with suppress(OSError), process:
-        process.kill()
+def _log_lines(descriptor: int) -> None:
+    with open(descriptor, encoding="utf-8", errors="replace") as lines:
+        for line in lines:
+            log.warning("worker: %s", line.rstrip())

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from urqe_gallery import limits
 from urqe_gallery.errors import InvalidInputError, LimitError
@@ -10,9 +11,13 @@ from urqe_gallery.errors import InvalidInputError, LimitError
 LEVEL = "|"
 """Joins the levels of a keyword, as in Places|Georgia."""
 
+TOKENS_VERSION = 2
+
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Letters such as ł, ø and ı, which Unicode does not split into a letter and an accent.
+_LATIN = re.compile("[\u00c0-\u024f]")
 # Chinese, Japanese and Thai are written without spaces, and an emoji is a word by itself.
 _UNSPACED = "\u0e00-\u0e7f\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\U0001f300-\U0001faff"
 _INDIC = "\u0900-\u0dff"
@@ -64,16 +69,27 @@ def lineage(keyword: str) -> list[str]:
 
 
 def tokens(text: str) -> list[str]:
-    """The distinct words of a name or phrase, blind to case, accents and English plurals."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", text))).casefold()
-    words = _TOKEN.findall(unicodedata.normalize("NFC", plain))
+    """The distinct words of a name or phrase, blind to case, accents, plurals and leading zeros.
+
+    The library stores these: raise `TOKENS_VERSION` whenever a text would give others.
+    """
+    plain = _CAMEL_HUMP.sub(" ", text).casefold()
+    if not plain.isascii():
+        from anyascii import anyascii
+
+        plain = _ACCENT.sub("", unicodedata.normalize("NFKD", plain)).casefold()
+        plain = unicodedata.normalize("NFC", _LATIN.sub(lambda each: anyascii(each[0]), plain))
+    words = _TOKEN.findall(plain)
     telling = [word for word in words if word not in _FILLERS] or words
-    return list(dict.fromkeys(map(_singular, telling)))
+    return list(dict.fromkeys(word.lstrip("0") or "0" for word in map(_stem, telling)))
 
 
-def _singular(word: str) -> str:
-    if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us")):
+@lru_cache(50_000)
+def _stem(word: str) -> str:
+    """Snowball's stem where that only joins singular and plural: "training" is not "train"."""
+    if not word.isalpha():
         return word
-    if word.endswith(("ches", "shes", "sses", "xes")):
-        return word[:-2]
-    return word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else word[:-1]
+    from snowballstemmer import stemmer
+
+    stem, singular = str(stemmer("english").stemWord(word)), word.removesuffix("s")
+    return stem if len(singular) - len(stem) <= 1 or singular.endswith(("y", "ie")) else singular

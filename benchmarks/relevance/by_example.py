@@ -13,7 +13,7 @@ from benchmarks.report import Report
 BEFORE, AFTER = "Ours, no history", "Ours, after history"
 FIFTH_PEER = "SVM with history"
 # The fifth peer gets whichever of these weights for its history suits each task best.
-HISTORY_WEIGHTS = (0.3, 0.6, 1.2)
+LINK_WEIGHTS = (0.3, 0.6, 1.2)
 MISSED_BEFORE = 0.78
 MISSED_AFTER = 0.42
 UNTAUGHT_LOSS = 0.01
@@ -84,7 +84,7 @@ def _everyone(task: Task) -> Curves:
     peers = {
         name: from_examples(task, partial(Peer, rule, vectors)) for name, rule in PEERS.items()
     }
-    rules = [svm_with_history(records, weight) for weight in HISTORY_WEIGHTS]
+    rules = [svm_with_history(records, weight) for weight in LINK_WEIGHTS]
     tries = [from_examples(task, partial(Peer, rule, vectors)) for rule in rules]
     return {**peers, FIFTH_PEER: max(tries, key=lambda found: _halves(task, found)[0]), **ours}
 

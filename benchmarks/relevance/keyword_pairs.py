@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.datasets import Dataset
 from benchmarks.report import Report
 from urqe_gallery import Filters
-from urqe_gallery.search.ranking import prior
+from urqe_gallery.signals import history
 
 TAGGED_SHARE = 0.3
 FEWEST_WITH_BOTH = 20
@@ -31,7 +31,7 @@ def keyword_pairs(dataset: Dataset, report: Report) -> None:
         gallery.understand()
         for is_on in (True, False):
             hits = []
-            with patch.object(prior, "AND_FEATURES", is_on):
+            with patch.object(history, "AND_FEATURES", is_on):
                 for first, second in pairs:
                     search = gallery.search(keep=False)
                     search.like_keyword(first)
@@ -45,5 +45,5 @@ def keyword_pairs(dataset: Dataset, report: Report) -> None:
         f"{right[True]:.3f} (with And)",
         f"{right[False]:.3f} (without)",
         "the better is in use",
-        right[prior.AND_FEATURES] >= right[not prior.AND_FEATURES],
+        right[history.AND_FEATURES] >= right[not history.AND_FEATURES],
     )

@@ -89,7 +89,7 @@ def shortlisting(library: Synthetic, report: Report) -> None:
     with Gallery.open(library.library) as gallery:
         for seed in range(SEARCHES):
             # History names good candidates by itself, so half of the searches must do without.
-            history = patch.object(marks, "HISTORY_WEIGHT", marks.HISTORY_WEIGHT * (seed % 2))
+            history = patch.object(marks, "LINK_WEIGHT", marks.LINK_WEIGHT * (seed % 2))
             history.start()
             clicker = Clicker(gallery, library, seed)
             exact = gallery.search(keep=False)
@@ -174,7 +174,7 @@ def _peers(library: Synthetic) -> tuple[float, float]:
     """The faster of numpy and FAISS for one bare query, and one round of the SVM."""
     import faiss
 
-    vectors = library.all_meanings()
+    vectors = library.all_embeddings()
     query = vectors[0]
     by_numpy = median_seconds(lambda: np.argpartition(vectors @ query, -SHOWN)[-SHOWN:], 15)
     peer = Peer(svm, vectors)

@@ -11,15 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import Dataset, note
+from benchmarks.datasets import Dataset, note, open_store
 from benchmarks.report import Options
 from urqe_gallery import Gallery
-from urqe_gallery.library.indexing.identity import settle
+from urqe_gallery.library.indexing.identity import summarise
 from urqe_gallery.library.keywords import add_tags
-from urqe_gallery.library.storage.derived import pack
+from urqe_gallery.library.storage.derived import Part, pack
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.words import intern_keyword, intern_phrase
-from urqe_gallery.models.siglip import MODEL_ID
 
 # A picture is a real one plus this much of the difference between two others.
 NOISE = 0.5
@@ -82,7 +81,7 @@ class Synthetic:
         mixed = real[origins] + NOISE * (real[first] - real[second])
         return mixed / np.linalg.norm(mixed, axis=1, keepdims=True)
 
-    def all_meanings(self) -> np.ndarray:
+    def all_embeddings(self) -> np.ndarray:
         real = self.corel.vectors()
         return np.concatenate([self.vectors(real, start) for start in range(0, self.size, CHUNK)])
 
@@ -91,12 +90,12 @@ class Synthetic:
         for number in range(self.size if self.size <= WITH_FILES else 0):
             self.path(number).parent.mkdir(exist_ok=True)
             self.path(number).write_text(str(number))
-        store = Store(library)
+        store = open_store(library)
         gallery = Gallery(store)
         gallery.folders.register(self.photos)
         root = os.fsencode(self.photos)
         stamps = gallery.folders.walker(root).walk(root, lambda count: None).stamps
-        real = {kind: self.corel.vectors(kind) for kind in ("meaning", "colour", "palette")}
+        real = {kind: self.corel.vectors(kind) for kind in ("embedding", "colour", "palette")}
         thumbnails = self._thumbnails()
         for start in range(0, self.size, CHUNK):
             self._add_pictures(store, start, real, thumbnails, stamps)
@@ -119,10 +118,13 @@ class Synthetic:
         numbers = range(start, min(start + CHUNK, self.size))
         origins = self.origins[numbers]
         keys = ["1:" + hashlib.sha256(str(n).encode()).hexdigest()[:32] for n in numbers]
-        kinds = {kind: self.vectors(real[kind], start) for kind in ("meaning", "colour")}
+        kinds = {kind: self.vectors(real[kind], start) for kind in ("embedding", "colour")}
         kinds["palette"] = real["palette"][origins]
         store.derived.save(
-            {key: {kind: pack(kinds[kind][i]) for kind in kinds} for i, key in enumerate(keys)},
+            {
+                key: {kind: pack([Part(kinds[kind][i])]) for kind in kinds}
+                for i, key in enumerate(keys)
+            },
             [(key, 192, 128, None, thumbnails[o]) for key, o in zip(keys, origins, strict=True)],
         )
         with store.write() as connection:
@@ -130,8 +132,8 @@ class Synthetic:
                 path = os.fsencode(self.path(number))
                 size = (192, 128) if number % 4 else (128, 192)
                 row = (number + 1, key)
-                insert = "INSERT INTO pictures (id, fingerprint, model) VALUES (?, ?, ?)"
-                connection.execute(insert, (*row, MODEL_ID))
+                insert = "INSERT INTO pictures (id, fingerprint) VALUES (?, ?)"
+                connection.execute(insert, row)
                 connection.execute(
                     "INSERT INTO fingerprints (picture, fingerprint) VALUES (?, ?)", row
                 )
@@ -141,7 +143,7 @@ class Synthetic:
                     " VALUES (?, ?, ?, ?, ?, ?, ?, 'present', 1, '', 0, '')",
                     (*row, path, stamps.get(path), *size, 1.4e9 + 300 * number),
                 )
-            settle(connection, (number + 1 for number in numbers))
+            summarise(connection, (number + 1 for number in numbers))
 
     def _add_tags(self, connection) -> None:
         chance = np.random.default_rng(1)

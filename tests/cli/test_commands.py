@@ -9,7 +9,7 @@ import pytest
 
 from tests.pictures import save_picture
 from urqe_gallery.cli import main
-from urqe_gallery.search.ranking.calibration import LIKELY
+from urqe_gallery.search.results import LIKELY
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ def test_rename_merge_and_delete_are_undoable(taught):
     user.click_row("Keywords", "sea", "Rename")
     user.enter("Places|coast")
     assert listed(user) == ["Food 5", "tomato 5", "Places 3", "coast 3"]
-    assert user.search.intent.keywords == {"Places|coast": True}
+    assert user.search.query.keywords == {"Places|coast": True}
     user.press("Ctrl+N")
     user.click_row("Keywords", "coast", "Merge Into")
     user.press("Down", "Return")

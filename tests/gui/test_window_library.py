@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 from tests.pictures import save_picture, teach
 from urqe_gallery import Gallery
 from urqe_gallery.errors import NotFoundError, SemanticModelError
+from urqe_gallery.gui.dialogs.crashes import LOG_NAME, reporting_crashes
 from urqe_gallery.gui.launch import launch
 from urqe_gallery.gui.look.colours import colour
 from urqe_gallery.gui.system import desktop
-from urqe_gallery.gui.system.crashes import LOG_NAME, reporting_crashes
 from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.models import siglip
 
@@ -124,7 +124,6 @@ def test_the_meaning_pass_pauses_gives_way_to_scans_and_leaves_search_working(
     user, monkeypatch, endless
 ):
     monkeypatch.setattr(Gallery, "understand", endless("Understanding pictures"))
-    monkeypatch.setattr("urqe_gallery.models.siglip.is_installed", lambda: True)
     user.window.context.indexer.understand()
     user.wait(lambda: "Understanding pictures 25%" in user.text())
     user.click("Pause", settle=False)

@@ -151,7 +151,7 @@ def test_the_viewer_marks_steps_and_tags(user, shoot):
     user.click("Dislike")
     assert user.shown() == names
     user.press("Escape")
-    marks = {path.stem: value for path, value in user.search.intent.marks.items()}
+    marks = {path.stem: value for path, value in user.search.query.marks.items()}
     assert marks == {names[0]: 1, names[1]: 0} and names[0] not in user.shown()
 
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QDateEdit
 from tests.gui.user import LEFT, PLAIN, colours
 from tests.pictures import draw_picture, save_picture, teach
 from urqe_gallery import Gallery, limits
+from urqe_gallery.api import SLIGHT_LIKE
 from urqe_gallery.gui.state import feed
-from urqe_gallery.gui.state.intent import SLIGHT_LIKE
 from urqe_gallery.gui.system.desktop import as_mime
 from urqe_gallery.gui.work.images import to_qt
 
@@ -58,8 +58,8 @@ def test_five_quick_marks_hit_the_five_intended(start, shelf, monkeypatch):
         user.tap(key)
         user.wait(lambda: user.space.lanes.search.is_idle)
     assert user.shown() == before
-    assert [path.stem for path in user.search.intent.marks] == before[:5]
-    assert list(user.search.intent.marks.values()) == [1, 0, 1, SLIGHT_LIKE, 1]
+    assert [path.stem for path in user.search.query.marks] == before[:5]
+    assert list(user.search.query.marks.values()) == [1, 0, 1, SLIGHT_LIKE, 1]
     assert user.grid.tiles.index(1).data() == f"{before[1]}.jpg, disliked"
     user.wait(lambda: "Updates when you pause" in user.text())
     user.press("R")
@@ -106,17 +106,17 @@ def test_completion_makes_chips(tagged):
     user = tagged
     user.type("sun")
     user.press("Down", "Return")
-    assert user.search.intent.keywords == {"sunset": True} and user.search.intent.text == ""
+    assert user.search.query.keywords == {"sunset": True} and user.search.query.text == ""
     assert colours(user.shown()[:10]) == {"red"}
     user.click("Exclude “beach”")
     assert [chip.text for chip in user.stage.search_bar.box.chips] == ["sunset", "not beach"]
     assert "red0" not in user.shown()
     user.click("Take out “beach”")
     user.press("Ctrl+F", "Backspace")
-    assert user.search.intent.keywords == {}
+    assert user.search.query.keywords == {}
     user.type("-bea")
     user.press("Down", "Return")
-    assert user.search.intent.keywords == {"beach": False}
+    assert user.search.query.keywords == {"beach": False}
 
 
 def test_phrases_and_next_words_are_offered_but_never_forced(tagged):
@@ -125,7 +125,7 @@ def test_phrases_and_next_words_are_offered_but_never_forced(tagged):
     offered = {(each.text, each.kind) for each in edit.completions}
     assert {("misty forest path", "phrase"), ("misty forest", "next word")} <= offered
     user.press("Return")
-    assert user.search.intent.text == "misty"
+    assert user.search.query.text == "misty"
     user.press("Ctrl+F")
     user.type("mi")
     user.press("Down", "Return")
@@ -151,7 +151,7 @@ def test_a_keyword_in_place_of_the_phrase_also_ends_the_search(tagged):
     user.press("Ctrl+F")
     user.type("suns")
     user.press("Down", "Return")
-    assert liked(user) == [] and user.search.intent.keywords == {"sunset": True}
+    assert liked(user) == [] and user.search.query.keywords == {"sunset": True}
     assert user.gallery.history.searches()[0].text == "lake"
 
 
@@ -281,7 +281,7 @@ def test_the_network_can_be_followed_into_a_search(tagged):
     assert "Linked to red1.jpg" in user.text()
     user.click("Back")
     user.click("Search with it")
-    assert user.search.intent.keywords == {"beach": True} and user.stage.results.isVisible()
+    assert user.search.query.keywords == {"beach": True} and user.stage.results.isVisible()
 
 
 def test_the_network_says_how_to_begin(user):

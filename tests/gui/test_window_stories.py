@@ -44,7 +44,7 @@ def test_gathering_a_mood_board_by_keyboard(user, shoot, tmp_path):
     user.tap("L", "Shift+End", "L")
     user.settle()
     # Of the 32 that are not yellow, two are twins, and a closed stack stands for its top picture.
-    assert len(user.search.intent.liked) == 31
+    assert len(user.search.query.liked) == 31
     user.press("Ctrl+Shift+E")
     user.enter(str(tmp_path / "board"))
     copies = [path.stem for path in (tmp_path / "board").iterdir()]

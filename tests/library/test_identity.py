@@ -12,8 +12,8 @@ from tests.media import test_pixels as pixels
 from tests.pictures import COLOURS, draw_picture, ranking, save_picture, teach
 from urqe_gallery.bundled import SAMPLES
 from urqe_gallery.errors import NotFoundError
+from urqe_gallery.library.indexing.likeness import is_retouched
 from urqe_gallery.media.pixels import read_picture
-from urqe_gallery.signals.look import look_alike
 
 
 def recompressed(image):
@@ -48,7 +48,7 @@ def photographs():
 
 @pytest.mark.parametrize("retouch", RETOUCHES)
 def test_a_retouched_photograph_looks_alike(photographs, retouch):
-    assert all(look_alike(image, RETOUCHES[retouch](image)) for image in photographs)
+    assert all(is_retouched(image, RETOUCHES[retouch](image)) for image in photographs)
 
 
 def test_different_pictures_do_not_look_alike(photographs):
@@ -58,14 +58,14 @@ def test_different_pictures_do_not_look_alike(photographs):
     planets = [read_picture(path, 320).image for path in discs]
     drawn = [draw_picture(colour, seed) for colour in COLOURS for seed in range(2)]
     for group in (photographs[:8], nights, planets, drawn):
-        assert not any(look_alike(*pair) for pair in combinations(group, 2))
+        assert not any(is_retouched(*pair) for pair in combinations(group, 2))
 
 
 def test_one_shape_in_other_colours_does_not_look_alike():
     grey = draw_picture("yellow").convert("L")
     dim = grey.point(lambda level: level // 4)
     red, blue = Image.merge("RGB", (grey, dim, dim)), Image.merge("RGB", (dim, dim, grey))
-    assert not look_alike(red, blue)
+    assert not is_retouched(red, blue)
 
 
 def label_each(gallery, paths):

@@ -25,9 +25,9 @@ SUFFIXES = ["JPG", "Png", "webp", "gif", "bmp", "tif", "heic", "avif", "jxl"]
 FAULTY_DECODER = """
 import os, time
 from PIL import Image
-from urqe_gallery.signals.look import look_vectors
+from urqe_gallery.signals.colour import colour_vector
 
-look_vectors(Image.new("RGB", (64, 64)))  # Slow imports must not use up the short patience.
+colour_vector(Image.new("RGB", (64, 64)))  # Slow imports must not use up the short patience.
 
 def faulty(stream, *arguments, real=Image.open, **options):
     name = os.path.basename(str(getattr(stream, "name", "")))

@@ -163,7 +163,8 @@ def test_check_rebuilds_whatever_is_derived(library, album, damage):
         DAMAGES["cut short" if damage == "rows" else "overwritten"](cache)
     if damage == "rows":
         run_sql(
-            library / "derived.db", "DELETE FROM colour; DELETE FROM thumbnails WHERE rowid > 6"
+            library / "derived.db",
+            "DELETE FROM parts_colour; DELETE FROM thumbnails WHERE rowid > 6",
         )
     else:
         DAMAGES[damage](library / "derived.db")

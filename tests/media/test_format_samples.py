@@ -53,7 +53,7 @@ def test_every_picture_is_read():
         ("pillow/pil_sample_rgb.jpg", "pillow/*cmyk*"),
     ],
 )
-def test_forms_of_one_picture_look_alike(reference, others):
+def test_forms_of_one_picture_is_retouched(reference, others):
     expected = np.asarray(read_picture(FORMATS / reference, 32).image, float)
     differences = {
         path.name: np.abs(np.asarray(read_picture(path, 32).image) - expected).mean()

@@ -8,7 +8,8 @@ from PIL import Image
 from tests.pictures import names, save_picture, teach
 from urqe_gallery import GalleryError, limits
 from urqe_gallery.search import pipeline
-from urqe_gallery.search.ranking import prior, ranker
+from urqe_gallery.search.ranking import ranker
+from urqe_gallery.signals import history
 
 
 @pytest.fixture
@@ -73,13 +74,13 @@ def test_a_full_search_can_still_change_its_mind_about_a_keyword(gallery, monkey
 
 
 def test_many_keywords_share_their_hints(indexed, photos, monkeypatch):
-    monkeypatch.setattr(prior, "_HINTS_PER_SEARCH", 6)
+    monkeypatch.setattr(history, "_PSEUDO_PER_SEARCH", 6)
     search = indexed.search()
     for colour in ("red", "green", "blue"):
         indexed.tag(photos.glob(f"{colour}*"), colour)
         search.like_keyword(colour)
     assert len(search.images(15)) == 15
-    assert len(search._answers._ranker.evidence.marks) == 6
+    assert len(search._pipeline._ranker.marks) == 6
 
 
 def test_marking_all_the_candidates_brings_more(gallery, tmp_path, short_lists):

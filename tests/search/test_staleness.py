@@ -6,9 +6,9 @@ import pytest
 from tests.pictures import names, ranking, save_picture, teach
 from urqe_gallery import Gallery
 from urqe_gallery.library.storage import snapshots
-from urqe_gallery.library.storage.derived import pack
+from urqe_gallery.library.storage.derived import PHRASE, Part, pack
 from urqe_gallery.models import siglip
-from urqe_gallery.search.ranking.candidates import Pool
+from urqe_gallery.search.ranking.candidates import Candidates
 
 
 def scores(search):
@@ -90,7 +90,7 @@ def test_an_interrupted_answer_leaves_the_search_sound(indexed, photos, monkeypa
     search.images()
     search.like(photos / "red0.jpg")
     with monkeypatch.context() as patch:
-        patch.setattr(Pool, "add_marks", interrupt)
+        patch.setattr(Candidates, "add_marks", interrupt)
         with pytest.raises(KeyboardInterrupt):
             search.images()
     assert scores(search) == ranking(indexed, [photos / "red0.jpg"])
@@ -99,9 +99,9 @@ def test_an_interrupted_answer_leaves_the_search_sound(indexed, photos, monkeypa
 def test_forgetting_leaves_no_phrase_in_memory(indexed, photos):
     teach(indexed, [photos / "red0.jpg"], text="secret garden")
     assert indexed.advice.complete("secret ")
-    indexed._memory.encoders._recent["secret garden"] = np.zeros(1)
+    indexed._index.phrases._recent["secret garden"] = np.zeros(1)
     indexed.forget_everything(clear_backups=True)
-    for holder in (indexed.advice._completer, indexed._memory.encoders):
+    for holder in (indexed.advice._completer, indexed._index.phrases):
         assert "secret" not in repr(vars(holder))
 
 
@@ -118,7 +118,7 @@ def test_another_program_does_not_save_forgotten_searches(indexed, photos):
         for number in range(5):
             teach(other, [photos / f"red{number}.jpg", photos / "blue0.jpg"])
         indexed.forget_everything(clear_backups=True)
-    saved, _ = snapshots.load(indexed._store, "network")
+    saved, _ = snapshots.load(indexed._store, "network", lambda *both: both)
     assert saved == indexed._store.database.value("SELECT revision FROM state")
 
 
@@ -132,7 +132,7 @@ def test_a_damaged_cache_is_never_believed(gallery):
         damaged.append(whole[:at] + bytes([whole[at] ^ 0x41]) + whole[at + 1 :])
     for content in damaged:
         path.write_bytes(content)
-        if snapshot := snapshots.load(gallery._store, "pictures"):
+        if snapshot := snapshots.load(gallery._store, "pictures", lambda *both: both):
             np.testing.assert_equal(snapshot, (0, arrays))
 
 
@@ -140,8 +140,8 @@ def test_a_phrase_whose_vector_comes_late_is_remembered(indexed, photos):
     for text in ("early", "late"):
         teach(indexed, [photos / "red0.jpg"], text=text)
     for count, text in enumerate(("late", "early"), 1):
-        indexed._store.derived.save({text: {"text": pack(np.ones(siglip.EMBEDDING_SIZE))}})
-        assert len(indexed._memory.encoders.remembered_phrases()[0]) == count
+        indexed._store.derived.save({text: {PHRASE: pack([Part(np.ones(siglip.EMBEDDING_SIZE))])}})
+        assert len(indexed._index.phrases.remembered()[0]) == count
 
 
 def test_a_search_follows_the_model_coming_and_going(

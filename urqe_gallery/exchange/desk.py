@@ -5,44 +5,46 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from urqe_gallery.errors import InvalidInputError
-from urqe_gallery.exchange import keyword_transfer
-from urqe_gallery.exchange.keyword_transfer import CsvReport, FileReport
-from urqe_gallery.exchange.model import exporting, importing
+from urqe_gallery.exchange import transfer
+from urqe_gallery.exchange.model import exporting
 from urqe_gallery.exchange.model.exporting import ExportContents
-from urqe_gallery.exchange.model.importing import ImportReport
+from urqe_gallery.exchange.model.file import read
+from urqe_gallery.exchange.transfer import CsvReport, FileReport
+from urqe_gallery.library.importing import ImportReport, import_lessons
+from urqe_gallery.library.lessons import gather
 from urqe_gallery.media.formats import PICTURE_SUFFIXES
 from urqe_gallery.paths import AnyPath, absolute, printable, resolved
 from urqe_gallery.progress import Progress, silent
-from urqe_gallery.search.index.index import Memory
+from urqe_gallery.search.index.index import Index
 
 
 class Exchange:
     """Reached as `Gallery.exchange`."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._store = memory.store
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._store = index.store
 
     def preview_export(self) -> ExportContents:
-        return exporting.contents(exporting.gather(self._store)[0])
+        return exporting.contents(gather(self._store)[0])
 
     def preview_import(self, file: AnyPath) -> ImportReport:
         """What `Gallery.import_model` would do. Nothing is changed."""
-        return importing.import_model(self._store, absolute(file), silent, preview=True)
+        return import_lessons(self._store, read(absolute(file)), "", silent, preview=True)
 
     def export_graph(self, file: AnyPath, leave_out: Iterable[str] = ()) -> None:
         """Write the network as GraphML (`.graphml`) or as a list of edges (`.csv`)."""
         from urqe_gallery.exchange.model.graph import export_graph
 
-        export_graph(self._memory, self.writable(file), leave_out)
+        export_graph(self._index, self.writable(file), leave_out)
 
     def export_csv(self, file: AnyPath) -> int:
         """Write every picture's keywords, and count the pictures."""
-        return keyword_transfer.export_csv(self._store, self.writable(file))
+        return transfer.export_csv(self._store, self.writable(file))
 
     def import_csv(self, file: AnyPath, encoding: str | None = None) -> CsvReport:
         """Add a sheet's keywords. A file that cannot be read whole changes nothing."""
-        return keyword_transfer.import_csv(self._store, absolute(file), encoding)
+        return transfer.import_csv(self._store, absolute(file), encoding)
 
     def preview_csv(self, file: AnyPath, encoding: str) -> list[tuple[int, str]]:
         """A sheet's first lines that are not ASCII, numbered, as `encoding` reads them."""
@@ -54,8 +56,8 @@ class Exchange:
         self, paths: Iterable[AnyPath] | None = None, progress: Progress = silent
     ) -> FileReport:
         """Merge keywords into XMP sidecars beside these pictures, or beside all that have any."""
-        pictures = None if paths is None else self._memory.pictures.require(paths)
-        return keyword_transfer.write_sidecars(self._store, pictures, progress)
+        pictures = None if paths is None else self._index.pictures.require(paths)
+        return transfer.write_sidecars(self._store, pictures, progress)
 
     def copy(
         self,
@@ -65,8 +67,8 @@ class Exchange:
         progress: Progress = silent,
     ) -> FileReport:
         """Copy pictures to a folder. A name that is taken gets a number: nothing is overwritten."""
-        pictures = self._memory.pictures.require(paths)
-        return keyword_transfer.copy_pictures(
+        pictures = self._index.pictures.require(paths)
+        return transfer.copy_pictures(
             self._store, pictures, absolute(folder), with_keywords, progress
         )
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from urqe_gallery.api import Gallery
 from urqe_gallery.gui.state.feed import Pace
+from urqe_gallery.gui.state.indexer import Indexer
 from urqe_gallery.gui.state.live_search import LiveSearch
 from urqe_gallery.gui.state.overview import Overview
 from urqe_gallery.gui.state.workspace import Workspace
-from urqe_gallery.gui.work.indexer import Indexer
 
 
 class Context:

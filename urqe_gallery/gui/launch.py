@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QApplication
 
 from urqe_gallery.api import Gallery
 from urqe_gallery.errors import DamagedLibraryError, GalleryError, NotFoundError
+from urqe_gallery.gui.dialogs.crashes import reporting_crashes
 from urqe_gallery.gui.dialogs.restore import RestoreSheet
 from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.look.colours import apply_appearance
-from urqe_gallery.gui.system.crashes import reporting_crashes
 from urqe_gallery.gui.system.desktop import APP_ICON, APP_ID, APP_NAME
 from urqe_gallery.gui.window import Window
 from urqe_gallery.paths import absolute, printable

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QMainWindow
 
 from urqe_gallery.api import Gallery
 from urqe_gallery.gui.commands import folders, pictures
-from urqe_gallery.gui.commands.menus import Menus
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.colours import apply_appearance
-from urqe_gallery.gui.panels.status_bar import StatusBar
+from urqe_gallery.gui.menus import Menus
 from urqe_gallery.gui.stage import Stage
+from urqe_gallery.gui.status_bar import StatusBar
 from urqe_gallery.gui.system.desktop import APP_NAME
 from urqe_gallery.gui.widgets.message_bars import Toast
 

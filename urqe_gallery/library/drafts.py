@@ -3,27 +3,26 @@
 import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from urqe_gallery.errors import NotFoundError
-from urqe_gallery.library.history import LIKED, keywords_in
-from urqe_gallery.library.storage.database import EACH, Connection, listed
+from urqe_gallery.library.history import keywords_in
+from urqe_gallery.library.storage.database import Connection
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.storage.undo import Change, recording
 from urqe_gallery.library.words import intern_keyword, intern_phrase
 from urqe_gallery.paths import to_path
-from urqe_gallery.query import Example, Query
+from urqe_gallery.query import LIKED, Example, Marked, Query
 from urqe_gallery.spelling import key_of, leaf_of
 
 
 class Draft:
     """Holds a `Query`. Each change reaches the disk first, unless `keep` is off."""
 
-    def __init__(self, store: Store, keep: bool) -> None:
-        self.query = Query()
+    def __init__(self, store: Store, keep: bool, query: Query[Marked]) -> None:
+        self.query = query
         self.keep = keep
         self._store = store
         self._id: int | None = None
@@ -34,7 +33,6 @@ class Draft:
     @classmethod
     def load(cls, store: Store, search: int) -> "Draft":
         """Resume a draft, or begin an edit of a finished search."""
-        draft = cls(store, keep=True)
         with store.database.read() as connection:
             found = connection.execute(
                 "SELECT text, finished, replaces FROM searches WHERE id = ?", (search,)
@@ -42,49 +40,43 @@ class Draft:
             if found is None:
                 raise NotFoundError(f"There is no search {search}. It may have been forgotten.")
             text, finished, replaces = found
-            marks = "SELECT picture, value FROM marks WHERE search = ? ORDER BY position"
-            examples = "SELECT path, value, png FROM examples WHERE search = ?"
-            draft.query = Query(
-                text,
-                keywords_in(connection, search),
-                dict(connection.execute(marks, (search,)).fetchall()),
-                {
-                    to_path(path): Example(value, png)
-                    for path, value, png in connection.execute(examples, (search,))
-                },
-            )
+            outside = "SELECT path, png, value FROM examples WHERE search = ?"
+            marks: dict[Marked, float] = {
+                Example(to_path(path), png): value
+                for path, png, value in connection.execute(outside, (search,))
+            }
+            inside = "SELECT picture, value FROM marks WHERE search = ? ORDER BY position"
+            marks.update(connection.execute(inside, (search,)))
+            draft = cls(store, True, Query(text, keywords_in(connection, search), marks))
         draft._id, draft._replaces = (search, replaces) if finished is None else (None, search)
         return draft
 
     def set_keep(self, keep: bool) -> None:
         if not keep:
             self.delete()
-        elif not self.keep and self.query != Query():
-            with self._store.write() as connection:
-                search = _insert(connection, self.query, self._replaces)
-            self._id = search
+        elif not self.keep and self.query.has_evidence:
+            with self._editing():
+                pass
         self.keep = keep
 
     def set_text(self, text: str) -> None:
         if self.keep:
             with self._editing() as (connection, search):
                 connection.execute("UPDATE searches SET text = ? WHERE id = ?", (text, search))
-        self.query.text = text
+        self.query = replace(self.query, text=text)
 
     def set_keyword(self, name: str, wanted: bool | None) -> None:
         """Want a keyword, exclude it, or with None take it out."""
         self.follow_keywords()
+        query = self.query.with_keyword(name, wanted)
         # A caller may still know a renamed keyword by its former name.
-        successors = self._successors.pop(key_of(name), []) if wanted is None else []
-        dropped = {key_of(name), *successors}
-        keywords = {k: v for k, v in self.query.keywords.items() if key_of(k) not in dropped}
-        if wanted is not None:
-            keywords[name] = wanted
+        for successor in self._successors.pop(key_of(name), []) if wanted is None else []:
+            query = query.with_keyword(successor, None)
         if self.keep:
             with self._editing() as (connection, search):
                 connection.execute("DELETE FROM search_words WHERE search = ?", (search,))
-                _insert_keywords(connection, search, keywords)
-        self.query.keywords = keywords
+                _insert_keywords(connection, search, query.keywords)
+        self.query = query
 
     def follow_keywords(self) -> None:
         """Take in what renaming, merging or deleting has done to the stored draft's keywords."""
@@ -101,29 +93,22 @@ class Draft:
         new = list(after - before)
         for gone in before - after:
             self._successors[gone] = [key for key in new if leaf_of(key) == leaf_of(gone)] or new
-        self.query.keywords = stored
+        self.query = replace(self.query, keywords=stored)
 
-    def set_marks(self, pictures: list[int], value: float | None) -> None:
+    def set_marks(self, pictures: Collection[Marked], value: float | None) -> None:
         """Mark pictures, or with None unmark them."""
-        marks = {} if value is None else dict.fromkeys(pictures, value)
-        if self.keep:
+        if self.keep and pictures:
             with self._editing() as (connection, search):
-                delete = f"DELETE FROM marks WHERE search = ? AND picture IN {EACH}"
-                connection.execute(delete, (search, listed(pictures)))
-                _insert_marks(connection, search, marks)
-        for picture in pictures:
-            self.query.marks.pop(picture, None)
-        self.query.marks.update(marks)
-
-    def set_example(self, path: Path, example: Example | None) -> None:
-        examples = {path: example} if example else {}
-        if self.keep:
-            with self._editing() as (connection, search):
-                delete = "DELETE FROM examples WHERE search = ? AND path = ?"
-                connection.execute(delete, (search, os.fsencode(path)))
-                _insert_examples(connection, search, examples)
-        self.query.examples.pop(path, None)
-        self.query.examples.update(examples)
+                for each in pictures:
+                    if isinstance(each, Example):
+                        delete = "DELETE FROM examples WHERE search = ? AND path = ?"
+                        connection.execute(delete, (search, os.fsencode(each.path)))
+                    else:
+                        delete = "DELETE FROM marks WHERE search = ? AND picture = ?"
+                        connection.execute(delete, (search, each))
+                if value is not None:
+                    _insert_marks(connection, search, dict.fromkeys(pictures, value))
+        self.query = self.query.with_marks(pictures, value)
 
     def finish(self) -> Change | None:
         """Put a finished search in the draft's place; None if there is nothing to learn.
@@ -131,10 +116,12 @@ class Draft:
         An edit that leaves nothing to learn forgets the search that it was an edit of.
         """
         self.follow_keywords()
-        query = self.query
+        inside: dict[Marked, float] = {
+            k: value for k, value in self.query.marks.items() if not isinstance(k, Example)
+        }
+        query = replace(self.query, marks=inside)
         liked = sum(value >= LIKED for value in query.marks.values())
-        has_words = bool(query.phrase or query.wanted)
-        can_teach = liked or (has_words and query.marks) or len(query.wanted) > 1
+        can_teach = liked or (query.texts and query.marks) or len(query.wanted) > 1
         if self._id is None or not (can_teach or self._replaces):
             self.delete()
             return None
@@ -142,7 +129,7 @@ class Draft:
             connection.execute("DELETE FROM searches WHERE id = ?", (self._id,))
             with recording(connection, self._store.write) as change:
                 if can_teach:
-                    self._insert_finished(connection)
+                    self._insert_finished(connection, query)
                 else:
                     connection.execute("DELETE FROM searches WHERE id = ?", (self._replaces,))
         self._id = None
@@ -165,10 +152,10 @@ class Draft:
             yield connection, search
         self._id = search
 
-    def _insert_finished(self, connection: Connection) -> None:
-        search = _insert(connection, replace(self.query, examples={}))
-        if self.query.phrase:
-            phrase = intern_phrase(connection, self.query.phrase)
+    def _insert_finished(self, connection: Connection, query: Query[Marked]) -> None:
+        search = _insert(connection, query)
+        if query.phrase:
+            phrase = intern_phrase(connection, query.phrase)
             connection.execute("INSERT INTO search_words VALUES (?, ?, 1)", (search, phrase))
         # An edit takes over the UUID, so that libraries that hold the original count it once.
         original = connection.execute(
@@ -184,36 +171,30 @@ def _exists(connection: Connection, search: int) -> bool:
     return bool(connection.execute("SELECT 1 FROM searches WHERE id = ?", (search,)).fetchone())
 
 
-def _insert(connection: Connection, query: Query, replaces: int | None = None) -> int:
+def _insert(connection: Connection, query: Query[Marked], replaces: int | None = None) -> int:
     search: int = connection.execute(
         "INSERT INTO searches (uuid, text, replaces) VALUES (?, ?, ?) RETURNING id",
         (str(uuid.uuid4()), query.text, replaces),
     ).fetchone()[0]
     _insert_keywords(connection, search, query.keywords)
     _insert_marks(connection, search, query.marks)
-    _insert_examples(connection, search, query.examples)
     return search
 
 
-def _insert_keywords(connection: Connection, search: int, keywords: dict[str, bool]) -> None:
+def _insert_keywords(connection: Connection, search: int, keywords: Mapping[str, bool]) -> None:
     for name, wanted in keywords.items():
         word = intern_keyword(connection, name)
         connection.execute("INSERT INTO search_words VALUES (?, ?, ?)", (search, word, wanted))
 
 
-def _insert_marks(connection: Connection, search: int, marks: dict[int, float]) -> None:
+def _insert_marks(connection: Connection, search: int, marks: Mapping[Marked, float]) -> None:
     last = "SELECT coalesce(max(position), 0) FROM marks WHERE search = ?"
     (start,) = connection.execute(last, (search,)).fetchone()
-    # Selecting from `pictures` passes over one whose folder has just been removed.
-    connection.executemany(
-        "INSERT INTO marks SELECT ?, id, ?, ? FROM pictures WHERE id = ? AND fingerprint != ''",
-        [
-            (search, value, position, picture)
-            for position, (picture, value) in enumerate(marks.items(), start + 1)
-        ],
-    )
-
-
-def _insert_examples(connection: Connection, search: int, examples: dict[Path, Example]) -> None:
-    rows = [(search, os.fsencode(path), each.value, each.png) for path, each in examples.items()]
-    connection.executemany("INSERT INTO examples VALUES (?, ?, ?, ?)", rows)
+    for position, (each, value) in enumerate(marks.items(), start + 1):
+        if isinstance(each, Example):
+            row = (search, os.fsencode(each.path), value, each.png)
+            connection.execute("INSERT INTO examples VALUES (?, ?, ?, ?)", row)
+        else:
+            # Selecting from `pictures` passes over one whose folder has just been removed.
+            insert = "INSERT INTO marks SELECT ?, id, ?, ? FROM pictures WHERE id = ?"
+            connection.execute(f"{insert} AND fingerprint != ''", (search, value, position, each))

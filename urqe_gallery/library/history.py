@@ -11,11 +11,9 @@ from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.library.words import prune_words, text_keys
 from urqe_gallery.paths import to_path
+from urqe_gallery.query import LIKED
 from urqe_gallery.spelling import tidy
 from urqe_gallery.wording import counted
-
-LIKED = 0.5
-"""A mark of at least this value makes its picture a member of the search's record."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ class History:
             connection.execute("UPDATE pictures SET views = 0 WHERE views")
             prune_words(connection)
             kept = text_keys(connection)
-        self._store.derived.keep_texts(kept)
+        self._store.derived.keep_phrases(kept)
         for database in (self._store.database, self._store.derived.database):
             database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -1,7 +1,7 @@
 """Keywords on pictures, and keeping the vocabulary in order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from urqe_gallery.errors import InvalidInputError, NotFoundError
@@ -55,13 +55,16 @@ class Keywords:
         return set(self._store.database.column(query, *self._pictures.require(path)))
 
     def tag(self, paths: Iterable[AnyPath], keyword: str, progress: Progress = silent) -> Change:
-        name = keyword_name(keyword)
-        pictures = self._pictures.require(paths)
+        return self.tag_pictures({keyword_name(keyword): self._pictures.require(paths)}, progress)
+
+    def tag_pictures(self, tags: Mapping[str, list[int]], progress: Progress = silent) -> Change:
+        """Put each tidy keyword on the pictures with these ids."""
         with self._store.undoable() as (connection, change):
-            word = intern_keyword(connection, name)
-            for start in range(0, len(pictures), _BATCH):
-                progress("Tagging", start, len(pictures))
-                change.count += add_tags(connection, pictures[start : start + _BATCH], word)
+            for name, pictures in tags.items():
+                word = intern_keyword(connection, name)
+                for start in range(0, len(pictures), _BATCH):
+                    progress("Tagging", start, len(pictures))
+                    change.count += add_tags(connection, pictures[start : start + _BATCH], word)
         return change
 
     def untag(self, paths: Iterable[AnyPath], keyword: str) -> Change:
@@ -126,25 +129,6 @@ def add_tags(connection: Connection, pictures: Iterable[int], word: int) -> int:
     )
     insert = "INSERT OR IGNORE INTO tags SELECT value, ?, NULL FROM json_each(?)"
     return connection.execute(insert, parameters).rowcount
-
-
-def add_file_keywords(connection: Connection, picture: int, names: Iterable[str]) -> None:
-    """Tag a picture with the keywords in its files that it has neither met nor refused."""
-    met = connection.execute("SELECT key FROM file_keywords WHERE picture = ?", (picture,))
-    # Files repeat each level of a keyword flat. That copy can outlast the keyword, and is no news.
-    levels = {level for (key,) in met for level in key.split(LEVEL)}
-    for name in names:
-        if key_of(name) not in levels and note_file_keyword(connection, picture, name):
-            word = intern_keyword(connection, name)
-            refused = "SELECT 1 FROM refusals WHERE picture = ? AND word = ? AND import IS NULL"
-            if not connection.execute(refused, (picture, word)).fetchone():
-                add_tags(connection, [picture], word)
-
-
-def note_file_keyword(connection: Connection, picture: int, name: str) -> bool:
-    """Note that one of the picture's files holds a keyword; true if that is news."""
-    insert = "INSERT OR IGNORE INTO file_keywords VALUES (?, ?)"
-    return bool(connection.execute(insert, (picture, key_of(name))).rowcount)
 
 
 def _require(connection: Connection, name: str) -> None:

@@ -2,15 +2,28 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+from urqe_gallery.arrays import Ids
 from urqe_gallery.errors import NotFoundError
-from urqe_gallery.library.storage.database import EACH, listed
+from urqe_gallery.library.fingerprint import tie_of
+from urqe_gallery.library.storage.database import EACH, UNDER, bounds, listed
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.paths import AnyPath, absolute, as_list, printable, resolved, to_path
+
+FACTS = np.dtype(
+    {
+        "names": ["id", "is_shown", "is_online", "is_embedded", "rating", "aspect", "time", "tie"],
+        "formats": ["i8", "?", "?", "?", "i1", "f4", "f8", "i8"],
+    }
+)
+_CHUNK = 4_000
 
 
 @dataclass(frozen=True)
@@ -74,6 +87,43 @@ class Pictures:
         query = f"SELECT id, fingerprint FROM pictures WHERE id IN {EACH}"
         known = dict(self._database.rows(query, listed(pictures)))
         return [known.get(picture, "") for picture in pictures]
+
+    def under(self, folder: AnyPath) -> Ids:
+        query = f"SELECT picture FROM files WHERE {UNDER} AND state != 'deleted'"
+        return self._database.pictures(query, *bounds(resolved(folder)))
+
+    def named(self, token: str) -> Ids:
+        """The pictures with this token in a file name, a folder name or a caption."""
+        query = "SELECT rowid AS picture FROM picture_text WHERE picture_text MATCH ?"
+        return self._database.pictures(query, f'"{token}"')
+
+    def all_paths(self) -> list[tuple[bytes, int]]:
+        """Every file, and the picture that it is."""
+        return self._database.rows(
+            "SELECT path, picture FROM files WHERE picture AND state != 'deleted'"
+        )
+
+    def times_met(self, pictures: Iterable[int]) -> dict[int, int]:
+        """How often each picture has been viewed or marked."""
+        query = "SELECT id, views + (SELECT count(*) FROM marks WHERE picture = id) FROM pictures"
+        return dict(self._database.rows(f"{query} WHERE id IN {EACH}", listed(pictures)))
+
+    def revision(self) -> int | None:
+        """When any picture last changed."""
+        revision: int | None = self._database.value("SELECT max(revision) FROM pictures")
+        return revision
+
+    def changed(self, after: int) -> Iterator[NDArray[np.void]]:
+        """The `FACTS` of the pictures that have changed since a revision, a chunk at a time."""
+        with self._database.read() as connection:
+            changes = connection.execute(
+                "SELECT id, path IS NOT NULL, online, NOT EXISTS (SELECT 1 FROM pending"
+                " WHERE signal = 'embedding' AND picture = id), rating, aspect, time, fingerprint"
+                " FROM pictures WHERE revision > ?",
+                (after,),
+            )
+            while rows := changes.fetchmany(_CHUNK):
+                yield np.array([(*row[:-1], tie_of(row[-1])) for row in rows], FACTS)
 
     def details(self, path: AnyPath) -> Details:
         (picture,) = self.require(path)

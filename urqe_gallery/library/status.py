@@ -11,7 +11,7 @@ from urqe_gallery.models import siglip
 
 @dataclass(frozen=True)
 class Status:
-    """`pending` pictures have no semantic vector yet. `model` is None if none is installed."""
+    """`pending` pictures have no embedding yet. `model` is None if none is installed."""
 
     library: Path
     pictures: int
@@ -38,7 +38,7 @@ def status_of(store: Store) -> Status:
         pictures=count(shown),
         offline=count(f"{shown} AND NOT online"),
         in_cloud=count("SELECT count(*) FROM files WHERE state != 'present' AND state = 'cloud'"),
-        pending=count(f"SELECT count(*) FROM pictures WHERE {PENDING}"),
+        pending=count(f"SELECT count(*) FROM {PENDING}", "embedding"),
         keywords=count(f"SELECT count(DISTINCT word) {tags}"),
         tagged=count(f"SELECT count(DISTINCT picture) {tags}"),
         searches=count("SELECT count(*) FROM searches WHERE finished IS NOT NULL"),

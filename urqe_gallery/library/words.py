@@ -1,7 +1,10 @@
 """The table of keywords and phrases, which tags and searches point into."""
 
-from urqe_gallery.library.storage.database import Connection
-from urqe_gallery.spelling import LEVEL, key_of, leaf_of, lineage, tokens
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from urqe_gallery.library.storage.database import EACH, Connection, Database, listed
+from urqe_gallery.spelling import LEVEL, key_of, leaf_of, lineage, text_key, tokens
 
 _AFTER_LEVEL = chr(ord(LEVEL) + 1)
 
@@ -13,6 +16,67 @@ IS_USED = """(
 
 IS_NAMED = f"({IS_USED} OR EXISTS (SELECT 1 FROM refusals WHERE word = words.id))"
 """Like `IS_USED`, but a refusal counts too."""
+
+
+# A keyword's pictures are counted only this far, which is enough to put the common ones first.
+_MOST_COUNTED = 1_000
+
+
+class Word(NamedTuple):
+    name: str
+    is_phrase: bool
+
+
+class Words:
+    """Looking keywords and phrases up."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def find(self, text: str) -> int | None:
+        """The keyword so spelled or, if there is none, the phrase."""
+        query = "SELECT id FROM words WHERE is_phrase IN (0, 1) AND key = ? ORDER BY is_phrase"
+        word: int | None = self._database.value(query, text_key(text))
+        return word
+
+    def describe(self, words: Iterable[int]) -> dict[int, Word]:
+        query = f"SELECT id, name, is_phrase FROM words WHERE id IN {EACH} ORDER BY id"
+        rows = self._database.rows(query, listed(words))
+        return {word: Word(name, bool(is_phrase)) for word, name, is_phrase in rows}
+
+    def keywords_named(self, text: str) -> list[int]:
+        """What a typed keyword stands for: those so named, under any parent, and their children."""
+        query = (
+            "SELECT id FROM words WHERE is_phrase = 0 AND instr(?1 || key || ?1, ?1 || ?2 || ?1)"
+        )
+        return self._database.column(query, LEVEL, text_key(text))
+
+    def holding(self, token: str) -> dict[int, list[str]]:
+        """The tokens of each word that contains `token`."""
+        query = "SELECT rowid, tokens FROM word_text WHERE word_text MATCH ?"
+        return {word: own.split() for word, own in self._database.rows(query, f'"{token}"')}
+
+    def starting_with(self, key: str, count: int) -> list[Word]:
+        """The words in use that have a level or a word that starts so, the most used first."""
+        rows = self._database.rows(
+            "SELECT name, is_phrase FROM words"
+            " WHERE (instr(' ' || replace(key, ?2, ' '), ' ' || ?1) OR instr(key, ?1) = 1)"
+            f" AND {IS_USED} AND NOT (is_phrase AND key = ?1)"
+            " ORDER BY is_phrase, key != ?1, instr(key, ?1) != 1,"
+            " -(SELECT count(*) FROM (SELECT 1 FROM tags WHERE word = id LIMIT ?4)), key LIMIT ?3",
+            *(key, LEVEL, count, _MOST_COUNTED),
+        )
+        return [Word(*row) for row in rows]
+
+    def text_keys(self) -> set[str]:
+        with self._database.connect() as connection:
+            return text_keys(connection)
+
+    def phrases(self, after: int, others: Iterable[int]) -> dict[int, str]:
+        """The keys of the phrases that are newer than word `after`, or among `others`."""
+        # The plus is a hint to the query planner: go by id, not through the index of all phrases.
+        query = f"SELECT id, key FROM words WHERE (id > ? OR id IN {EACH}) AND +is_phrase"
+        return dict(self._database.rows(query, after, listed(others)))
 
 
 def intern_keyword(connection: Connection, name: str) -> int:
@@ -37,21 +101,6 @@ def family(connection: Connection, name: str, condition: str = IS_USED) -> list[
     ).fetchall()
 
 
-def keywords_named(connection: Connection, name: str) -> list[int]:
-    """What a typed keyword stands for: those so named, under any parent, and their children."""
-    query = "SELECT id FROM words WHERE is_phrase = 0 AND instr(?1 || key || ?1, ?1 || ?2 || ?1)"
-    return [word for (word,) in connection.execute(query, (LEVEL, key_of(name)))]
-
-
-def words_holding(connection: Connection, token: str) -> list[tuple[int, bool, str]]:
-    """The id, phrase flag and tokens of each word that contains `token`."""
-    return connection.execute(
-        "SELECT id, is_phrase, tokens FROM word_text JOIN words ON id = word_text.rowid"
-        " WHERE word_text MATCH ?",
-        (f'"{token}"',),
-    ).fetchall()
-
-
 def prune_words(connection: Connection) -> None:
     """Delete the words that nothing refers to, other than the ancestors of keywords that stay."""
     pruned = connection.execute(
@@ -67,8 +116,8 @@ def prune_words(connection: Connection) -> None:
 
 
 def text_keys(connection: Connection) -> set[str]:
-    """The keys under which the words' vectors are stored."""
-    rows = connection.execute("SELECT key, is_phrase FROM words")
+    """The keys under which the embeddings of the words in use are stored."""
+    rows = connection.execute(f"SELECT key, is_phrase FROM words WHERE {IS_USED}")
     return {key if is_phrase else leaf_of(key) for key, is_phrase in rows}
 
 

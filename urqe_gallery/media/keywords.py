@@ -1,36 +1,33 @@
 """Keywords as files spell them. A keyword is its path of levels, such as ("Places", "Georgia")."""
 
-import unicodedata
 from collections.abc import Iterable
 
-Keyword = tuple[str, ...]
+from urqe_gallery.spelling import LEVEL, text_key
 
-LEVEL_SEPARATOR = "|"
+Levels = tuple[str, ...]
+
 DIGIKAM_SEPARATOR = "/"
 
 
-def split_levels(text: str, separator: str = LEVEL_SEPARATOR) -> Keyword:
+def split_levels(text: str, separator: str = LEVEL) -> Levels:
     """Turn text into a keyword, which has no levels if the text is blank."""
     return tuple(level.strip() for level in text.split(separator) if level.strip())
 
 
-def fold(keyword: Keyword) -> Keyword:
+def fold(keyword: Levels) -> Levels:
     """The form in which two spellings of one keyword are equal."""
-    return tuple(
-        unicodedata.normalize("NFC", unicodedata.normalize("NFD", level.strip()).casefold())
-        for level in keyword
-    )
+    return tuple(map(text_key, keyword))
 
 
-def unique(keywords: Iterable[Keyword]) -> tuple[Keyword, ...]:
+def unique(keywords: Iterable[Levels]) -> tuple[Levels, ...]:
     """Keep the first spelling of each keyword, and none that is blank."""
-    first: dict[Keyword, Keyword] = {}
+    first: dict[Levels, Levels] = {}
     for keyword in filter(None, keywords):
         first.setdefault(fold(keyword), keyword)
     return tuple(first.values())
 
 
-def merge(flat: list[str], lightroom: list[str], digikam: list[str]) -> tuple[Keyword, ...]:
+def merge(flat: list[str], lightroom: list[str], digikam: list[str]) -> tuple[Levels, ...]:
     """Join the lists in which programs repeat the same keywords, each in its own notation."""
     paths = [split_levels(text) for text in lightroom]
     plain = [split_levels(text) for text in flat]

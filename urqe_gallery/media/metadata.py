@@ -17,8 +17,9 @@ from urqe_gallery.media import containers, iptc, keywords, tiff
 from urqe_gallery.media.bounded import read_block
 from urqe_gallery.media.containers import Block, Standard
 from urqe_gallery.media.formats import SIGNATURE_BYTES, identify
-from urqe_gallery.media.keywords import Keyword
+from urqe_gallery.media.keywords import Levels
 from urqe_gallery.media.xmp_packet import read_properties
+from urqe_gallery.spelling import LEVEL
 
 _Fields = dict[str, list[str]]
 
@@ -64,7 +65,7 @@ _MOST_STARS = 5
 class Metadata:
     """What a picture's files say about it."""
 
-    keywords: tuple[Keyword, ...] = ()
+    keywords: tuple[Levels, ...] = ()
     taken: str | None = None  # Local time in ISO form, with the fraction of a second if known.
     camera: str = ""
     rating: int = 0  # 0 to 5 stars, or -1 for rejected.
@@ -83,9 +84,7 @@ def read_metadata(path: Path, sidecars: Sequence[Path]) -> Metadata:
     beside = [_read_sidecar(sidecar, problems) for sidecar in sidecars]
     found = _keywords([own, *beside])
     usable = tuple(
-        keyword
-        for keyword in found
-        if len(keywords.LEVEL_SEPARATOR.join(keyword)) <= limits.KEYWORD_CHARACTERS
+        keyword for keyword in found if len(LEVEL.join(keyword)) <= limits.KEYWORD_CHARACTERS
     )
     if usable != found:
         limit = limits.KEYWORD_CHARACTERS
@@ -155,7 +154,7 @@ def _first(fields: _Fields, *names: str) -> str:
     return next(filter(None, values), "")
 
 
-def _keywords(sources: list[_Fields]) -> tuple[Keyword, ...]:
+def _keywords(sources: list[_Fields]) -> tuple[Levels, ...]:
     def every(name: str) -> list[str]:
         return [value for fields in sources for value in fields.get(name, ())]
 

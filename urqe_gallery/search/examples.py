@@ -9,9 +9,7 @@ from PIL import Image
 from urqe_gallery.errors import InvalidInputError, UnreadablePictureError
 from urqe_gallery.media.formats import THUMBNAIL_EDGE
 from urqe_gallery.paths import printable
-
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, as shares of the upright picture's width and height."""
+from urqe_gallery.query import Box
 
 
 def read(path: Path, edge: int | None) -> Image.Image:

@@ -1,11 +1,14 @@
 """What a search gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from urqe_gallery.errors import InvalidInputError
-from urqe_gallery.search.ranking.calibration import LIKELY
+from urqe_gallery.query import Box
+
+LIKELY = 0.15
+"""The chance below which results are shown as less likely. It gives the best set F1."""
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,18 @@ class Page:
     total: int
 
 
-ReasonKind = Literal["keyword", "name", "meaning", "remembered", "colour", "look", "history"]
-
-
 @dataclass(frozen=True)
 class Reason:
-    """One term of a picture's score, as a sentence. `picture` is the marked picture it names."""
+    """One term of a picture's score, as a sentence.
 
-    kind: ReasonKind
+    `picture` is the marked picture that it names, and `boxes` are the places that matched.
+    """
+
+    kind: str
     text: str
     weight: float
     picture: Path | None = None
+    boxes: Sequence[Box] = ()
 
 
 def checked_count(n: int) -> int:

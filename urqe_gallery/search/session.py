@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
 
 from PIL import Image
 
@@ -15,39 +16,46 @@ from urqe_gallery.library.fingerprint import fingerprint_of
 from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.media.formats import THUMBNAIL_EDGE
 from urqe_gallery.paths import AnyPath, absolute, as_list, printable
-from urqe_gallery.query import Example
+from urqe_gallery.query import LIKE, Box, Colour, Example, Filters, Marked, Query
 from urqe_gallery.search import examples
-from urqe_gallery.search.colour_pick import Colour
-from urqe_gallery.search.filters import Filters
-from urqe_gallery.search.index.index import Memory
-from urqe_gallery.search.pipeline import Answers
+from urqe_gallery.search.pipeline import Pipeline
 from urqe_gallery.search.ranking.diversify import DEFAULT_VARIETY
 from urqe_gallery.search.results import Match, Page, Reason, Suggestion, checked_count
-from urqe_gallery.search.wishes import Wishes
 from urqe_gallery.spelling import key_of, keyword_name, text_key, tidy
+
+T = TypeVar("T")
 
 # Reduced only so far that a small part of the picture still has detail.
 _PART_SOURCE_EDGE = 2048
 
 
+class _Setting(Generic[T]):
+    """A field of the query that shapes the results, and is neither stored nor learned."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, search: "Search", owner: type) -> T:
+        return cast(T, getattr(search._draft.query, self._name))
+
+    def __set__(self, search: "Search", value: T) -> None:
+        search._draft.query = replace(search._draft.query, **{self._name: cast(Any, value)})
+
+
 class Search:
-    """Made by `Gallery.search`. Use one search from one thread at a time.
+    """Made by `Gallery.search`. Use one search from one thread at a time."""
 
-    `filters`, `colour` (red, green, blue, or None) and `rediscover` may be set at any time. They
-    shape the results, and are neither stored nor learned.
-    """
+    filters = _Setting[Filters]()
+    colour = _Setting[Colour | None]()
+    rediscover = _Setting[bool]()
 
-    def __init__(self, memory: Memory, draft: Draft, wishes: Wishes | None = None) -> None:
-        self._memory = memory
+    def __init__(self, pipeline: Pipeline, draft: Draft) -> None:
+        self._pipeline = pipeline
+        self._index = pipeline.index
         self._draft = draft
-        self._wishes = wishes or Wishes()
-        self._answers = Answers(memory)
         self._has_ended = False
         self._marked_at: dict[Path, int] = {}
         self._pictures_seen: int | None = None
-        self.filters = Filters()
-        self.colour: Colour | None = None
-        self.rediscover = False
 
     # Saying what is wanted
 
@@ -73,33 +81,24 @@ class Search:
         """Give pictures a value from 0, a dislike, to 1, a like; None takes their marks away."""
         if value is not None and not 0 <= value <= 1:
             raise InvalidInputError("A grade must lie between 0 and 1.")
-        draft = self._open_draft()
+        self._open_draft()
         self._adopt_examples()
-        inside: dict[int, None] = {}
-        outside: dict[Path, bytes] = {}
+        pictures: dict[Marked, None] = {}
         for path in map(absolute, as_list(paths)):
-            found = self._memory.pictures.find(path) or self._find_outside(path)
+            found = self._index.pictures.find(path) or self._find_outside(path)
+            pictures[found] = None
             if isinstance(found, int):
-                inside[found] = None
                 self._marked_at[path] = found
-            else:
-                outside[path] = found
-        if value is not None:
-            self._check_room(inside, outside)
-        if inside:
-            draft.set_marks(list(inside), value)
-        for example, png in outside.items():
-            draft.set_example(example, None if value is None else Example(value, png))
+        self._set_marks(pictures, value)
 
     def like_image(self, image: Image.Image, name: str = "Pasted picture") -> Path:
         """Like a picture that has no file. Returns the made-up path that stands for it."""
         png = examples.to_png(image)
-        path = self._memory.store.directory / hashlib.sha256(png).hexdigest()[:16] / name
-        self._check_room([], [path])
-        self._open_draft().set_example(path, Example(1.0, png))
+        path = self._index.store.directory / hashlib.sha256(png).hexdigest()[:16] / name
+        self._set_marks([Example(path, png)], LIKE)
         return path
 
-    def like_part(self, path: AnyPath, box: examples.Box) -> Path:
+    def like_part(self, path: AnyPath, box: Box) -> Path:
         """Like a rectangle of a picture, given as shares of its sides: left, top, right, bottom."""
         whole = examples.read(absolute(path), _PART_SOURCE_EDGE)
         return self.like_image(examples.cropped(whole, box), f"Part of {absolute(path).name}")
@@ -120,11 +119,6 @@ class Search:
         return self._draft.query.text
 
     @property
-    def phrase(self) -> str:
-        """The text without its exclusions."""
-        return self._draft.query.phrase
-
-    @property
     def marked_keywords(self) -> dict[str, bool]:
         """Each keyword in the search: true if wanted, false if excluded."""
         self._draft.follow_keywords()
@@ -134,9 +128,9 @@ class Search:
     def marks(self) -> dict[Path, float]:
         """Each marked picture and its value: examples first, then in the order of marking."""
         query = self._draft.query
-        paths = self._memory.pictures.paths(query.marks)
+        paths = self._index.pictures.paths(each for each in query.marks if isinstance(each, int))
         inside = {paths[each]: value for each, value in query.marks.items() if each in paths}
-        return {path: example.value for path, example in query.examples.items()} | inside
+        return {path: query.marks[each] for path, each in query.examples.items()} | inside
 
     def example(self, path: AnyPath) -> bytes | None:
         """The PNG thumbnail of a marked picture from outside the library."""
@@ -152,7 +146,7 @@ class Search:
     def keep(self, keep: bool) -> None:
         self._open_draft().set_keep(keep)
 
-    # Answers
+    # Results
 
     def images(self, n: int = 10, variety: float = DEFAULT_VARIETY) -> list[Match]:
         """The best pictures that are not marked. `variety` runs from 0 to 1."""
@@ -162,20 +156,20 @@ class Search:
         """Like `images`, with the cutoff. With `stacks`, near twins share one match."""
         if not 0 <= variety <= 1:
             raise InvalidInputError("Variety must lie between 0 and 1.")
-        return self._ask().page(checked_count(n), variety, stacks, self.rediscover)
+        return self._pipeline.page(self._current(), checked_count(n), variety, stacks)
 
     def keywords(self, n: int = 5) -> list[Suggestion]:
         """Keywords that go with the search and are not yet in it."""
-        return self._ask().keywords(checked_count(n))
+        return self._pipeline.keywords(self._current(), checked_count(n))
 
     def questions(self, n: int = 6) -> list[Match]:
         """The few pictures whose marks would narrow the search most."""
-        return self._ask().questions(checked_count(n))
+        return self._pipeline.questions(self._current(), checked_count(n))
 
     def why(self, path: AnyPath) -> list[Reason]:
         """The marks, words and past searches that raised a picture, strongest first."""
-        (picture,) = self._memory.pictures.require(path)
-        return self._ask().reasons(picture)
+        (picture,) = self._index.pictures.require(path)
+        return self._pipeline.reasons(self._current(), picture)
 
     # Ending
 
@@ -190,7 +184,7 @@ class Search:
         change = self._draft.finish()
         self._has_ended = True
         if change is not None:
-            self._memory.learned(text_key(self.phrase))
+            self._index.learned(text_key(self._draft.query.phrase))
         return change
 
     def discard(self) -> None:
@@ -198,34 +192,22 @@ class Search:
         self._draft.delete()
         self._has_ended = True
 
-    def _ask(self) -> Answers:
+    def _current(self) -> Query[Marked]:
         self._draft.follow_keywords()
         self._adopt_examples()
-        query = self._draft.query
-        wishes = replace(
-            self._wishes,
-            phrase=query.phrase,
-            wanted=tuple(query.wanted),
-            excluded=tuple(query.excluded),
-            colour=self.colour,
-            filters=self.filters,
-        )
-        self._answers.follow(wishes, query)
-        return self._answers
+        return self._draft.query
 
     def _adopt_examples(self) -> None:
         """Turn the examples that have since been indexed into marks like any other."""
-        draft, pictures = self._draft, self._memory.pictures
+        draft, pictures = self._draft, self._index.pictures
         if self._has_ended or not draft.query.examples:
             return
-        latest = self._memory.store.database.value("SELECT max(revision) FROM pictures")
-        if latest == self._pictures_seen:
-            return
-        for path, example in list(draft.query.examples.items()):
-            if picture := pictures.find(path):
-                draft.set_marks([picture], example.value)
-                draft.set_example(path, None)
-        self._pictures_seen = latest
+        if (latest := pictures.revision()) != self._pictures_seen:
+            for path, example in draft.query.examples.items():
+                if picture := pictures.find(path):
+                    draft.set_marks([picture], draft.query.marks[example])
+                    draft.set_marks([example], None)
+            self._pictures_seen = latest
 
     def _open_draft(self) -> Draft:
         if self._has_ended:
@@ -242,9 +224,9 @@ class Search:
             )
         draft.set_keyword(name, wanted)
 
-    def _find_outside(self, path: Path) -> int | bytes:
-        """For a path the library lacks: the picture that it is a copy of, or its own PNG."""
-        if known := self.example(path):
+    def _find_outside(self, path: Path) -> Marked:
+        """For a path the library lacks: the picture that it is a copy of, or else an example."""
+        if known := self._draft.query.examples.get(path):
             return known
         if not os.path.isfile(path):
             # The mark on a file that has since been moved or deleted can still be changed.
@@ -252,13 +234,14 @@ class Search:
                 return self._marked_at[path]
             raise NotFoundError(f"There is no picture at {printable(path)}. Check the path.")
         png = examples.to_png(examples.read(path, THUMBNAIL_EDGE))
-        return self._memory.pictures.with_fingerprint(fingerprint_of(path)) or png
+        return self._index.pictures.with_fingerprint(fingerprint_of(path)) or Example(path, png)
 
-    def _check_room(self, pictures: Iterable[int], paths: Iterable[Path]) -> None:
-        query = self._draft.query
-        count = len(query.marks) + sum(picture not in query.marks for picture in pictures)
-        if count + len(query.examples.keys() | paths) > limits.MARKS_IN_SEARCH:
+    def _set_marks(self, pictures: Collection[Marked], value: float | None) -> None:
+        marks = self._open_draft().query.marks
+        count = len(marks) + sum(each not in marks for each in pictures)
+        if value is not None and count > limits.MARKS_IN_SEARCH:
             raise LimitError(
                 f"A search may hold at most {limits.MARKS_IN_SEARCH:,} marks. "
                 "Finish it and start another."
             )
+        self._draft.set_marks(pictures, value)

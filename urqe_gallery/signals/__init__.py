@@ -1,1 +1,18 @@
-"""One file for each thing known of a picture."""
+"""One file for each thing known of a picture: how it is extracted, and what it adds to a score.
+
+CONTRIBUTING.md says how to add one.
+"""
+
+from urqe_gallery.library.storage.extractor import Extractor
+from urqe_gallery.search.ranking.terms import Scorer
+from urqe_gallery.signals import colour, embedding, history, keywords, names, palette
+
+SIGNALS: tuple[tuple[type[Extractor] | None, type[Scorer] | None], ...] = (
+    (colour.Colour, None),
+    (palette.Palette, palette.PickedColour),
+    (None, names.Names),
+    (embedding.Embedding, embedding.Description),
+    (None, keywords.Keywords),
+    (None, history.History),
+)
+"""Each signal's two sides. Passes run, and terms are made, in this order."""

@@ -1,7 +1,7 @@
 """A picture's colours and grain as a vector: the seed that needs no download.
 
 The vector is a row of histograms. Each is square-rooted, which makes the cosine of two vectors a
-weighted mean of Bhattacharyya coefficients.
+weighted mean of Bhattacharyya coefficients. It scores through the content kernel, in `Codes`.
 """
 
 from typing import Any
@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from urqe_gallery.library.storage.derived import Part
+from urqe_gallery.library.storage.extractor import Extractor
+
 Plane = NDArray[Any]
 Votes = dict[str, tuple[Plane, Plane | None]]
 """For each histogram, every pixel's bin and, unless all count alike, its strength."""
-
-# Stored with every vector. Change it whenever the same picture would get other numbers.
-COLOUR_VERSION = "colour-and-grain-1"
 
 # Colours are counted on a square of this side; the finest grain on one twice as large.
 _SIDE = 64
@@ -65,6 +65,13 @@ _PARTS = {
     "dark marks": (_PATTERNS, 0.7),
 }
 COLOUR_SIZE = sum(size for size, _ in _PARTS.values())
+
+
+class Colour(Extractor):
+    name, version = "colour", "colour-and-grain-1"
+
+    def extract(self, image: Image.Image) -> list[Part]:
+        return [Part(colour_vector(image))]
 
 
 def colour_vector(image: Image.Image) -> NDArray[np.float32]:

@@ -2,9 +2,14 @@
 
 After C. L. Zitnick, CMU-RI-TR-03-20, 2003, to whose sections and equations the numbers in this
 package refer. Arrays in, arrays out.
+
+The app runs `ipm.py` and `growing/` on every click, and `fitted/` for next words, synonyms and
+graphs. `reference/` and `features.py` serve only the thesis's experiments, as does most of
+`proposals.py`. `Model` is the door to all of them.
 """
 
 from urqe_gallery.urqe.features import And, Feature, Not, Or
+from urqe_gallery.urqe.ipm import Ipm, varied_order
 from urqe_gallery.urqe.model import Model
 from urqe_gallery.urqe.next_word import NextWord
 from urqe_gallery.urqe.proposals import (
@@ -18,6 +23,7 @@ from urqe_gallery.urqe.serendipity import serendipity
 __all__ = [
     "And",
     "Feature",
+    "Ipm",
     "Model",
     "NextWord",
     "Not",
@@ -27,4 +33,5 @@ __all__ = [
     "propose_from_weights",
     "prune",
     "serendipity",
+    "varied_order",
 ]

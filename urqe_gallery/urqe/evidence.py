@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.urqe.features import Feature
-from urqe_gallery.urqe.growing.lists import Floats, Integers
 
 Evidence = Mapping[int, float]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from urqe_gallery.urqe.growing.lists import Floats
+from urqe_gallery.arrays import Floats
 
 
 class Feature(ABC):

@@ -6,14 +6,14 @@ from typing import cast
 import numpy as np
 from scipy import sparse
 
-from urqe_gallery.urqe.fitted.ipm import Ipm
+from urqe_gallery.arrays import Floats, Integers
+from urqe_gallery.urqe.fitted.conditional import Conditional
 from urqe_gallery.urqe.fitted.moments import Moments
 from urqe_gallery.urqe.fitted.rln import DenseNetwork, SparseNetwork
 from urqe_gallery.urqe.fitted.table import Sparse, Table
 from urqe_gallery.urqe.growing.factor import Factor
-from urqe_gallery.urqe.growing.lists import Floats, Integers
 from urqe_gallery.urqe.reference import iteration
-from urqe_gallery.urqe.reference.bounds import Solver, solve_bounded
+from urqe_gallery.urqe.reference.bounds import Solve, solve_bounded
 
 ITERATIONS = {"pull": iteration.pull, "push": iteration.push}
 METHODS = ("rln", "ipm", *ITERATIONS)
@@ -58,8 +58,8 @@ class Inference:
         bias: Floats = self.moments.baseline - self.weights @ self.moments.baseline
         return bias
 
-    def ipm(self, known: Integers) -> Ipm:
-        return Ipm(self.moments, self.ridge, known)
+    def given(self, known: Integers) -> Conditional:
+        return Conditional(self.moments, self.ridge, known)
 
     def estimate(
         self, known: Integers, values: Floats, method: str, bounded: bool, threshold: float
@@ -72,10 +72,10 @@ class Inference:
             start[known] = values
             hidden = np.setdiff1d(np.arange(len(start)), known)
             return ITERATIONS[method](self.weights, self.bias, start, hidden, bounded, threshold)
-        solve: Solver = self._solve_by_ipm if method == "ipm" else self.network.stable_state
+        solve: Solve = self._solve_by_ipm if method == "ipm" else self.network.stable_state
         estimates = solve_bounded(solve, known, values) if bounded else solve(known, values)[0]
         estimates[known] = values
         return estimates
 
     def _solve_by_ipm(self, known: Integers, values: Floats) -> tuple[Floats, Floats]:
-        return self.ipm(known)(values)
+        return self.given(known)(values)

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.urqe.evidence import Evidence, checked_variables, known_functions
 from urqe_gallery.urqe.features import Feature
 from urqe_gallery.urqe.growing import snapshot
 from urqe_gallery.urqe.growing.factor import Factor
-from urqe_gallery.urqe.growing.lists import Floats, Integers
+from urqe_gallery.urqe.ipm import varied_order
 from urqe_gallery.urqe.serendipity import serendipity
 
 if TYPE_CHECKING:
@@ -144,8 +145,8 @@ class Model:
 
         Complex features stay hidden.
         """
-        ipm = self._inference.ipm(checked_variables(variables, self.size))
-        return lambda values: ipm(values)[0][: self.size]
+        given = self._inference.given(checked_variables(variables, self.size))
+        return lambda values: given(values)[0][: self.size]
 
     def recommend(
         self, evidence: Evidence, n: int = 10, variety: float = 0.0, method: str = "ipm"
@@ -153,22 +154,23 @@ class Model:
         """The `n` best variables that are not evidence, in the order they were picked (5.3.1).
 
         Before the next pick, each becomes evidence at `1 − variety` times its estimate: with a
-        variety of 1, it is assumed to be 0.
+        variety of 1, it is assumed to be 0. Only the best `EXACT_SIZE` are reordered.
         """
         if not 0 <= variety <= 1:
             raise ValueError("variety must lie between 0 and 1")
         _not_negative(n, "n")
-        assumed = dict(evidence)
-        estimates = self.predict(assumed, method)
-        picks: list[int] = []
-        for _ in range(min(n, self.size - len(evidence))):
-            if picks and variety:
-                estimates = self.predict(assumed, method)
-            estimates[list(assumed)] = -np.inf
-            pick = int(estimates.argmax())
-            picks.append(pick)
-            assumed[pick] = (1.0 - variety) * float(estimates[pick].clip(0.0, 1.0))
-        return picks
+        known, _ = known_functions(evidence, self.size, self.features)
+        inference, estimates = self._inference, self.predict(evidence, method)
+        hidden = np.setdiff1d(np.arange(self.size), known)
+        ranked = hidden[np.argsort(-estimates[hidden], kind="stable")]
+        if variety:
+            given, top = inference.given(known), ranked[:EXACT_SIZE]
+            among = inference.given(top).covariances(top)
+            remaining = given.ipm.remaining(among, given.covariances(top).T)
+            keys = estimates[top]
+            picks = varied_order(keys, keys, remaining, n, inference.ridge, float(variety))
+            ranked[: len(picks)] = top[picks]
+        return list(ranked[:n].tolist())
 
     def joint(
         self, outcome: Evidence, evidence: Evidence | None = None, method: str = "rln"
@@ -194,9 +196,8 @@ class Model:
         if variable in evidence:
             raise ValueError(f"variable {variable} is evidence, so there is nothing to explain")
         known, values = known_functions(evidence, self.size, self.features)
-        inference = self._inference
-        surprises = values - inference.moments.baseline[known]
-        shares = inference.ipm(known).coefficients(variable) * surprises
+        given = self._inference.given(known)
+        shares = given.ipm.explain(given.covariances(np.array([variable]))[0], values - given.means)
         names = [i if i < self.size else self.features[i - self.size] for i in known.tolist()]
         return dict(zip(names, shares.tolist(), strict=True))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from urqe_gallery.urqe.growing.lists import Floats
+from urqe_gallery.arrays import Floats
 from urqe_gallery.urqe.model import Model
 
 # Two stand-ins that come first in every vocabulary: the edge of a sentence, and any unlisted word.

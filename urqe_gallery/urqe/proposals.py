@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from urqe_gallery.arrays import Floats
 from urqe_gallery.urqe.features import And, Feature, Or
-from urqe_gallery.urqe.growing.lists import Floats
 from urqe_gallery.urqe.model import SIMILAR_COSINE, Model
 
 # A fall in squared error this small is rounding.

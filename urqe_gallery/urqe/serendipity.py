@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from urqe_gallery.urqe.growing.lists import Floats
+from urqe_gallery.arrays import Floats
 
 
 def serendipity(relevance: ArrayLike, known: ArrayLike) -> Floats:

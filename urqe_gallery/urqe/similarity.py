@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from urqe_gallery.arrays import Integers
 from urqe_gallery.urqe.fitted.rln import SparseNetwork
-from urqe_gallery.urqe.growing.lists import Integers
 from urqe_gallery.urqe.inference import Inference
 
 

@@ -16,7 +16,8 @@ from urqe_gallery import limits
 from urqe_gallery.errors import InvalidInputError, LimitError
 from urqe_gallery.exchange.csv.cells import cell_text, read_path
 from urqe_gallery.media.formats import PICTURE_SUFFIXES
-from urqe_gallery.media.keywords import LEVEL_SEPARATOR, Keyword, merge, split_levels, unique
+from urqe_gallery.media.keywords import Levels, merge, split_levels, unique
+from urqe_gallery.spelling import LEVEL
 
 _DELIMITERS = ",;\t|"
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
@@ -29,7 +30,7 @@ class Row:
 
     line: int
     path: str
-    keywords: tuple[Keyword, ...]
+    keywords: tuple[Levels, ...]
 
 
 class _Role(Enum):
@@ -210,7 +211,7 @@ def _row(record: _Record, layout: _Layout, uses_semicolons: set[int]) -> Row:
     else:
         keywords = unique(map(split_levels, plain))
     for keyword in keywords:
-        _check_keyword(LEVEL_SEPARATOR.join(keyword), record.line)
+        _check_keyword(LEVEL.join(keyword), record.line)
     path = _path(record, layout)
     if keywords and not path:
         raise InvalidInputError(f"line {record.line} has keywords but no picture. Fill it in.")

@@ -18,7 +18,8 @@ from urqe_gallery.errors import (
 from urqe_gallery.exchange.csv.cells import escape_formula, spell_path
 from urqe_gallery.exchange.csv.layout import Row, read_rows
 from urqe_gallery.files import atomic_write
-from urqe_gallery.media.keywords import LEVEL_SEPARATOR, Keyword
+from urqe_gallery.media.keywords import Levels
+from urqe_gallery.spelling import LEVEL
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 _BYTE_ORDER_MARKS = {
@@ -29,7 +30,7 @@ _BYTE_ORDER_MARKS = {
 _PREVIEW_LINES = 100
 
 
-def write_keywords(file: Path, rows: Iterable[tuple[Path, Sequence[Keyword]]]) -> None:
+def write_keywords(file: Path, rows: Iterable[tuple[Path, Sequence[Levels]]]) -> None:
     """Write the columns `path` and `keyword`, with a row for each keyword of each picture."""
     with atomic_write(file) as stream:
         # Without the byte-order mark, Excel takes UTF-8 for the local code page.
@@ -39,7 +40,7 @@ def write_keywords(file: Path, rows: Iterable[tuple[Path, Sequence[Keyword]]]) -
         for path, keywords in rows:
             path_cell = escape_formula(spell_path(path))
             for keyword in keywords or [()]:
-                writer.writerow((path_cell, escape_formula(LEVEL_SEPARATOR.join(keyword))))
+                writer.writerow((path_cell, escape_formula(LEVEL.join(keyword))))
         text.detach()
 
 

@@ -4,7 +4,6 @@ import os
 import re
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,15 +13,12 @@ from numpy.typing import NDArray
 
 from urqe_gallery import limits
 from urqe_gallery.errors import GalleryError, InvalidInputError, LimitError, NotFoundError
+from urqe_gallery.library.lessons import PHRASE, PICTURE, SEARCH, TAGS, Lessons, Record
 from urqe_gallery.paths import printable
 from urqe_gallery.spelling import keyword_name, tidy
 
 FORMAT = "urqe-gallery-model"
 VERSION = 1
-PICTURE, KEYWORD, PHRASE = range(3)
-"""The kinds of variable."""
-SEARCH, TAGS = range(2)
-"""The kinds of record."""
 
 _FINGERPRINT = re.compile(r"\d{1,3}:[0-9a-f]{32,128}")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -32,25 +28,6 @@ _LATEST_TIME = 3.25e10
 _MOST_COMPRESSION = 50
 # Composing a typed phrase can lengthen it threefold.
 _LONGEST_PHRASE = 3 * limits.PHRASE_CHARACTERS
-
-
-@dataclass(frozen=True)
-class Record:
-    """Variables and their values: 0 for disliked, excluded or refused, and up to 1."""
-
-    kind: int
-    uuid: str
-    time: float
-    values: dict[int, float]
-
-
-@dataclass(frozen=True)
-class Lessons:
-    """What an import takes from a file. A picture's name is its fingerprints, with spaces."""
-
-    kinds: list[int]
-    names: list[str]
-    records: list[Record]
 
 
 def pack(lessons: Lessons) -> dict[str, NDArray[Any]]:

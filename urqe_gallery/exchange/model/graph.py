@@ -9,9 +9,10 @@ from xml.sax.saxutils import escape
 
 from urqe_gallery.errors import InvalidInputError
 from urqe_gallery.exchange.csv.cells import escape_formula
-from urqe_gallery.exchange.model.exporting import gather, network_of
+from urqe_gallery.exchange.model.exporting import network_of
 from urqe_gallery.files import atomic_write
-from urqe_gallery.search.index.index import Memory
+from urqe_gallery.library.lessons import gather
+from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.suggest.graph import describe
 from urqe_gallery.spelling import tidy
 
@@ -28,13 +29,13 @@ Nodes = list[tuple[str, str]]
 Edges = Iterator[tuple[int, int, float]]
 
 
-def export_graph(memory: Memory, path: Path, leave_out: Iterable[str]) -> None:
+def export_graph(index: Index, path: Path, leave_out: Iterable[str]) -> None:
     """Write in the format that the suffix names. A picture is labelled with its file's name."""
     write = {".graphml": _write_graphml, ".csv": _write_csv}.get(path.suffix.lower())
     if write is None:
         raise InvalidInputError("A network is written as .graphml or .csv. Choose such a name.")
-    lessons, variables = gather(memory.store, leave_out)
-    shown = describe(memory, variables)
+    lessons, variables = gather(index.store, leave_out)
+    shown = describe(index, variables)
     nodes = [
         (tidy(shown[variable].name) if variable in shown else name.split(" ")[0], _KINDS[kind])
         for variable, name, kind in zip(variables, lessons.names, lessons.kinds, strict=True)

@@ -13,9 +13,9 @@ from urqe_gallery.exchange.xmp.legacy import edit_exif, edit_iptc, edit_photosho
 from urqe_gallery.media import containers, jpeg, tiff
 from urqe_gallery.media.containers import Standard
 from urqe_gallery.media.formats import Format
-from urqe_gallery.media.keywords import Keyword
+from urqe_gallery.media.keywords import Levels
 
-_Keywords = tuple[Keyword, ...]
+_Keywords = tuple[Levels, ...]
 
 _SEGMENT_BYTES = 0xFFFF - 2  # A JPEG segment's length counts its own two bytes.
 _MPF_ENTRIES = 0xB002

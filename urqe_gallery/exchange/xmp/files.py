@@ -15,7 +15,7 @@ from urqe_gallery.exchange.xmp.embed import EMBEDDERS, embedded_packet
 from urqe_gallery.exchange.xmp.packet import KeywordChange, edit_packet
 from urqe_gallery.files import atomic_write
 from urqe_gallery.media.formats import RAW_SUFFIXES, SIGNATURE_BYTES, identify
-from urqe_gallery.media.keywords import Keyword
+from urqe_gallery.media.keywords import Levels
 from urqe_gallery.media.metadata import read_metadata
 
 
@@ -35,7 +35,7 @@ def sidecar_path(picture: Path) -> Path:
 
 
 def write_sidecar(
-    picture: Path, keywords: Iterable[Keyword], removed: Iterable[Keyword] = ()
+    picture: Path, keywords: Iterable[Levels], removed: Iterable[Levels] = ()
 ) -> Path:
     """Add `keywords` to the picture's sidecar and take `removed` out, keeping all else in it.
 
@@ -51,7 +51,7 @@ def write_sidecar(
 
 
 def copy_with_keywords(
-    picture: Path, destination: Path, keywords: Iterable[Keyword], removed: Iterable[Keyword] = ()
+    picture: Path, destination: Path, keywords: Iterable[Levels], removed: Iterable[Levels] = ()
 ) -> None:
     """Copy a picture to the new file `destination`, with its keywords changed.
 

@@ -11,10 +11,10 @@ from contextlib import suppress
 from PIL.ExifTags import Base
 
 from urqe_gallery.media import iptc, tiff
-from urqe_gallery.media.keywords import Keyword, fold, split_levels, unique
+from urqe_gallery.media.keywords import Levels, fold, split_levels, unique
 
 
-def edit_iptc(block: bytes, keywords: tuple[Keyword, ...]) -> bytes:
+def edit_iptc(block: bytes, keywords: tuple[Levels, ...]) -> bytes:
     """Replace the keywords in an IPTC block. Those that it cannot hold are left to XMP."""
     encoding = iptc.encoding(block)
     entries = []
@@ -29,7 +29,7 @@ def edit_iptc(block: bytes, keywords: tuple[Keyword, ...]) -> bytes:
     return b"".join(before + entries + after)
 
 
-def edit_photoshop(block: bytes, keywords: tuple[Keyword, ...], iptc_block: bytes = b"") -> bytes:
+def edit_photoshop(block: bytes, keywords: tuple[Levels, ...], iptc_block: bytes = b"") -> bytes:
     """Edit the IPTC among Photoshop's resources, and renew the digest that says XMP agrees with it.
 
     `iptc_block` is the edited IPTC, if the file keeps that elsewhere.
@@ -52,7 +52,7 @@ def _resource(number: int, value: bytes) -> bytes:
     return struct.pack(">4sHHI", b"8BIM", number, 0, len(value)) + value + bytes(len(value) % 2)
 
 
-def edit_exif(exif: bytes, keywords: tuple[Keyword, ...]) -> bytes:
+def edit_exif(exif: bytes, keywords: tuple[Levels, ...]) -> bytes:
     """Strike from the Windows list what is not in `keywords`, in place, so that no offset moves."""
     stored = tiff.read_tags(io.BytesIO(exif), [Base.XPKeywords]).get(Base.XPKeywords, b"")
     names = stored.decode("utf-16-le", "replace").partition("\0")[0].split(";")

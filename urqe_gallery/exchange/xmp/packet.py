@@ -11,14 +11,14 @@ from lxml import etree
 from urqe_gallery.errors import InvalidInputError
 from urqe_gallery.media.keywords import (
     DIGIKAM_SEPARATOR,
-    LEVEL_SEPARATOR,
-    Keyword,
+    Levels,
     fold,
     merge,
     split_levels,
     unique,
 )
 from urqe_gallery.media.xmp_packet import NAMESPACES, read_properties
+from urqe_gallery.spelling import LEVEL
 
 _EMPTY_PACKET = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="URQE Gallery">
@@ -40,16 +40,16 @@ class _KeywordList:
     name: str
     container: str
     separator: str
-    spell: Callable[[Keyword], str]
+    spell: Callable[[Levels], str]
 
-    def key(self, text: str) -> Keyword:
+    def key(self, text: str) -> Levels:
         return fold(split_levels(text, self.separator))
 
 
-_FLAT = _KeywordList("dc", "subject", "Bag", LEVEL_SEPARATOR, lambda keyword: keyword[-1])
+_FLAT = _KeywordList("dc", "subject", "Bag", LEVEL, lambda keyword: keyword[-1])
 _LISTS = (
     _FLAT,
-    _KeywordList("lr", "hierarchicalSubject", "Bag", LEVEL_SEPARATOR, LEVEL_SEPARATOR.join),
+    _KeywordList("lr", "hierarchicalSubject", "Bag", LEVEL, LEVEL.join),
     _KeywordList("digiKam", "TagsList", "Seq", DIGIKAM_SEPARATOR, DIGIKAM_SEPARATOR.join),
 )
 
@@ -58,14 +58,14 @@ _LISTS = (
 class KeywordChange:
     """Keywords to add and to take out. One that is in both is kept."""
 
-    added: tuple[Keyword, ...]
-    removed: tuple[Keyword, ...]
+    added: tuple[Levels, ...]
+    removed: tuple[Levels, ...]
 
     @classmethod
-    def of(cls, added: Iterable[Keyword], removed: Iterable[Keyword]) -> "KeywordChange":
+    def of(cls, added: Iterable[Levels], removed: Iterable[Levels]) -> "KeywordChange":
         """Build a change, refusing keywords that XML cannot hold."""
         change = cls(unique(added), unique(removed))
-        for text in map(LEVEL_SEPARATOR.join, change.added):
+        for text in map(LEVEL.join, change.added):
             if _NOT_IN_XML.search(text):
                 raise InvalidInputError(
                     f"The keyword {text!r} holds a control character, which XMP cannot store. "
@@ -73,7 +73,7 @@ class KeywordChange:
                 )
         return change
 
-    def apply(self, present: Iterable[Keyword]) -> tuple[Keyword, ...]:
+    def apply(self, present: Iterable[Levels]) -> tuple[Levels, ...]:
         """The keywords of a file that had `present`."""
         gone = set(map(fold, self.removed))
         return unique([*(keyword for keyword in present if fold(keyword) not in gone), *self.added])
@@ -109,12 +109,12 @@ def _parse(packet: bytes) -> Any:
 
 
 def _update(
-    rdf: Any, keyword_list: _KeywordList, wanted: tuple[Keyword, ...], removed: tuple[Keyword, ...]
+    rdf: Any, keyword_list: _KeywordList, wanted: tuple[Levels, ...], removed: tuple[Levels, ...]
 ) -> None:
-    def keys(keywords: tuple[Keyword, ...]) -> set[Keyword]:
+    def keys(keywords: tuple[Levels, ...]) -> set[Levels]:
         texts = [keyword_list.spell(keyword) for keyword in keywords]
         if keyword_list is _FLAT:  # It may also hold a keyword's parents, or its whole path.
-            texts += [text for each in keywords for text in (*each, LEVEL_SEPARATOR.join(each))]
+            texts += [text for each in keywords for text in (*each, LEVEL.join(each))]
         return set(map(keyword_list.key, texts))
 
     stale = keys(removed) - keys(wanted)

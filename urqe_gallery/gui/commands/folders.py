@@ -41,7 +41,7 @@ def rescan(context: Context) -> None:
 
 def ask_relocate(context: Context, folder: Path) -> None:
     def relocate(new_place: Path) -> None:
-        if context.search.options.filters.folder == folder:
+        if context.search.query.filters.folder == folder:
             context.search.set_filters(folder=None)
         told = partial(_tell, context, f"Now following “{name_of(new_place)}”")
         context.indexer.scan(partial(context.gallery.relocate, folder, new_place), told)

@@ -93,7 +93,7 @@ def _move(context: Context, names: Sequence[str], target: str, verb: str, outcom
 def _follow_in_search(context: Context, names: Sequence[str], successor: str | None) -> None:
     """A keyword left in the open search would come back when that search is learned."""
     keys = set(map(key_of, names))
-    for name, wanted in context.search.intent.keywords.items():
+    for name, wanted in context.search.query.keywords.items():
         if key_of(name) in keys:
             context.search.set_keyword(name, None)
             if successor:

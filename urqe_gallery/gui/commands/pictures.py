@@ -9,14 +9,13 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from urqe_gallery.api import FileReport
+from urqe_gallery.api import LIKE, FileReport
 from urqe_gallery.gui.commands import folders
 from urqe_gallery.gui.commands.exchange import tell_files
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_file, choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.look.wording import literal, name_of
-from urqe_gallery.gui.state.intent import LIKE
 from urqe_gallery.gui.system import desktop
 from urqe_gallery.gui.widgets.basics import add_parts, button, check_box, row, styled
 from urqe_gallery.gui.widgets.keyword_editor import KeywordEditor

@@ -9,7 +9,7 @@ from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.look.wording import size_in_bytes
-from urqe_gallery.gui.panels.job_bar import JobBar
+from urqe_gallery.gui.widgets.job_bar import JobBar
 
 
 def offer_model(context: Context) -> None:

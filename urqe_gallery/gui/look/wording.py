@@ -3,7 +3,7 @@
 import html
 from pathlib import Path
 
-from urqe_gallery.gui.state.intent import DISLIKE, LIKE
+from urqe_gallery.api import DISLIKE, LIKE
 from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.paths import printable
 from urqe_gallery.spelling import LEVEL

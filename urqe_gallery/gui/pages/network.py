@@ -8,13 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from urqe_gallery.api import Neighbourhood, Node
+from urqe_gallery.api import LIKE, Neighbourhood, Node, Query
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.colours import colour
 from urqe_gallery.gui.look.wording import keyword_title, name_of
 from urqe_gallery.gui.pages.page import CanvasPage
-from urqe_gallery.gui.state.intent import LIKE, Intent
 from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, discard, row
 from urqe_gallery.gui.widgets.chip import Chip, Deed
 from urqe_gallery.gui.widgets.focus import holds_focus, tab_after
@@ -104,7 +103,7 @@ class NetworkPage(CanvasPage):
         search, overview = self._context.search, self._context.overview
         most_used = max(overview.keywords, key=lambda each: each.count, default=None)
         subjects: list[Path | str | None] = [
-            *search.intent.keywords,
+            *search.query.keywords,
             *search.liked_in_library,
             *(each.cover for each in overview.searches),
             most_used.name if most_used else None,
@@ -166,8 +165,6 @@ class NetworkPage(CanvasPage):
     def _search(self) -> None:
         node, search = self._centre, self._context.search
         if node and node.path:
-            search.begin(Intent(marks={node.path: LIKE}))
+            search.begin(Query(marks={node.path: LIKE}))
         elif node:
-            search.begin(
-                Intent(node.name) if node.is_phrase else Intent(keywords={node.name: True})
-            )
+            search.begin(Query(node.name) if node.is_phrase else Query(keywords={node.name: True}))

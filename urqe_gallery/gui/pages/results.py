@@ -8,9 +8,9 @@ from PySide6.QtGui import QResizeEvent
 from urqe_gallery.api import Filters, Page
 from urqe_gallery.gui.commands import folders, pictures
 from urqe_gallery.gui.context import Context
-from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.grid.tile_view import LESS_LIKELY
+from urqe_gallery.gui.look.tiles import GridStyle
 from urqe_gallery.gui.pages.ranked import RankedPage
 from urqe_gallery.gui.panels.search_bar import QUESTIONS
 from urqe_gallery.gui.state.driver import Answer
@@ -58,7 +58,7 @@ class ResultsPage(RankedPage):
         search, status = self._context.search, self._context.overview.status
         if page.likely != 0:
             return LESS_LIKELY, ""
-        if search.intent.liked or search.theme or search.options.colour:
+        if search.query.liked or search.query.theme or search.query.colour:
             return "These come closest so far. Each mark sharpens the search", ""
         advice = "Like the pictures you mean, and these words will find them next time."
         if status and status.model is None:
@@ -71,7 +71,7 @@ class ResultsPage(RankedPage):
         context, search = self._context, self._context.search
         status, explain = context.overview.status, self.empty.explain
         add: Offers = {"Add a folder…": partial(folders.ask_add, context)}
-        if status is None or (context.indexer.is_scanning and not search.has_evidence):
+        if status is None or (context.indexer.is_scanning and not search.query.has_evidence):
             explain("picture", "Looking for pictures", "They appear here as they are read.")
         elif not status.folders:
             text = "Add a folder, or drop one here. Your files are never moved or changed."
@@ -80,7 +80,7 @@ class ResultsPage(RankedPage):
             text = "Your folders hold no pictures that can be read. Add another."
             skipped: Offers = {"Skipped files": partial(folders.show_skipped, context)}
             explain("folder", "No pictures found", text, add | skipped if status.skipped else add)
-        elif search.options.filters != Filters():
+        elif search.query.filters != Filters():
             clear: Offers = {"Clear filters": partial(search.set_options, filters=Filters())}
             explain(
                 "filter", "No picture passes these filters", "Loosen one, or clear them.", clear
@@ -104,7 +104,7 @@ class ResultsPage(RankedPage):
 
     def _follow_marks(self) -> None:
         for grid in (self.grid, self.questions):
-            grid.set_marks(self._context.search.intent.marks)
+            grid.set_marks(self._context.search.query.marks)
 
     def _follow_stacking(self) -> None:
         if self._stacks != self._preferences.stacks:
@@ -112,5 +112,5 @@ class ResultsPage(RankedPage):
             self.feed.hurry()
 
     def _glimpse(self) -> None:
-        if not self._context.search.has_evidence or self.grid.places.count < _SPARSE:
+        if not self._context.search.query.has_evidence or self.grid.places.count < _SPARSE:
             self.feed.glimpse()

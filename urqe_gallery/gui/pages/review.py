@@ -7,15 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
-from urqe_gallery.api import Change, Page, Review
+from urqe_gallery.api import DISLIKE, LIKE, Change, Page, Review
 from urqe_gallery.errors import GalleryError
-from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.tile_view import LESS_LIKELY
+from urqe_gallery.gui.look.tiles import GridStyle
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.pages.ranked import RankedPage
 from urqe_gallery.gui.state.driver import Answer
 from urqe_gallery.gui.state.feed import Pace
-from urqe_gallery.gui.state.intent import DISLIKE, LIKE
 from urqe_gallery.gui.state.undo import Step
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, framed, row

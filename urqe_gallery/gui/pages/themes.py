@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent, QShowEvent
 
+from urqe_gallery.api import Query
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.pages.page import CanvasPage
 from urqe_gallery.gui.widgets.basics import column, label, scrolling
@@ -57,7 +58,9 @@ class ThemesPage(CanvasPage):
             caption = (theme.name, f"{theme.size:,}")
             thumbnails = context.space.thumbnails
             card = PictureButton(thumbnails, theme.pictures, self._card_size, theme.name, caption)
-            card.clicked.connect(lambda _=False, theme=theme: context.search.begin(theme=theme))
+            card.clicked.connect(
+                lambda _=False, theme=theme: context.search.begin(Query(theme=theme))
+            )
             cards.append(card)
         self.setFocusProxy(cards[0] if cards else self.empty)
         self.cards.fill(cards)

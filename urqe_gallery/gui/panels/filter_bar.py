@@ -62,9 +62,9 @@ class FilterBar(Flow):
     @property
     def active(self) -> int:
         """How many filters are on. The two dates are one."""
-        options = self._search.options
-        folder, since, until, *others = astuple(options.filters)
-        return sum(map(bool, (folder, since or until, *others, options.colour)))
+        query = self._search.query
+        folder, since, until, *others = astuple(query.filters)
+        return sum(map(bool, (folder, since or until, *others, query.colour)))
 
     def clear(self) -> None:
         self._search.set_options(filters=Filters(), colour=None)
@@ -73,7 +73,7 @@ class FilterBar(Flow):
         def picked(colour: QColor) -> None:
             self._search.set_options(colour=(colour.red(), colour.green(), colour.blue()))
 
-        dialog = QColorDialog(QColor(*self._search.options.colour or (230, 120, 40)), self.window())
+        dialog = QColorDialog(QColor(*self._search.query.colour or (230, 120, 40)), self.window())
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Search by a colour")
         dialog.colorSelected.connect(picked)
@@ -84,7 +84,7 @@ class FilterBar(Flow):
             self._search.set_filters(folder=self._folders[place])
             return
         self._follow(force=True)
-        start = self._search.options.filters.folder or self._folders[-1]
+        start = self._search.query.filters.folder or self._folders[-1]
         title = "Show only this folder"
         choose_folder(
             self._context, title, lambda path: self._search.set_filters(folder=path), start
@@ -103,7 +103,7 @@ class FilterBar(Flow):
             since, until = sorted(days)
             self._search.set_filters(since=since, until=until)
 
-        filters, today = self._search.options.filters, date.today()
+        filters, today = self._search.query.filters, date.today()
         days = {"From": filters.since or date(today.year, 1, 1), "To": filters.until or today}
         edits, line = [], row()
         for name, day in days.items():
@@ -115,12 +115,12 @@ class FilterBar(Flow):
         Sheet(self.window(), "Pictures taken between").ask("Apply", apply, line, focus=edits[0])
 
     def _follow(self, force: bool = False) -> None:
-        options, status = self._search.options, self._context.overview.status
-        filters = options.filters
+        query, status = self._search.query, self._context.overview.status
+        filters = query.filters
         held = [folder.path for folder in status.folders] if status else []
-        if (filters, options.colour, held) == self._shown and not force:
+        if (filters, query.colour, held) == self._shown and not force:
             return
-        self._shown = (filters, options.colour, held)
+        self._shown = (filters, query.colour, held)
         self._folders = list(dict.fromkeys([None, *held, filters.folder]))
         names = [name_of(folder) if folder else "All folders" for folder in self._folders]
         _offer(self.folder, [*names, "A subfolder…"], self._folders.index(filters.folder))
@@ -132,7 +132,7 @@ class FilterBar(Flow):
         self.shape.setCurrentIndex(list(_SHAPES).index(filters.orientation))
         self.rating.setCurrentIndex(filters.min_rating)
         self.untagged.setChecked(filters.untagged)
-        self._colour.setIcon(_swatch(QColor(*options.colour)) if options.colour else icon("colour"))
+        self._colour.setIcon(_swatch(QColor(*query.colour)) if query.colour else icon("colour"))
         self._clear.setEnabled(bool(self.active))
         self.arrange()
 

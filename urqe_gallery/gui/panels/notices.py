@@ -49,7 +49,7 @@ class Notices(MessageBar):
 
     def retire_hint(self) -> None:
         """The hint has done its work once a like has rearranged the pictures."""
-        if self._shown == "hint" and self._context.search.intent.liked:
+        if self._shown == "hint" and self._context.search.query.liked:
             self._dismiss()
 
     def _candidates(self) -> Iterator[tuple[str, Message]]:

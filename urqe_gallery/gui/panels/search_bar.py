@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFrame, QWidget
 
-from urqe_gallery.api import Suggestion, Theme
+from urqe_gallery.api import Query, Suggestion, Theme
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.panels.filter_bar import FilterBar
@@ -49,7 +49,7 @@ class SearchBar(QFrame):
         )
         self.narrow_switch = toggle(
             "Narrow it down",
-            lambda is_on: search.set_options(questions=QUESTIONS if is_on else 0),
+            lambda is_on: search.set_questions(QUESTIONS if is_on else 0),
             "target",
             "Show the few pictures whose marks would help most",
         )
@@ -84,14 +84,14 @@ class SearchBar(QFrame):
             self.filters.setFocus()
 
     def _follow(self) -> None:
-        options, active = self._search.options, self.filters.active
-        self.narrow_switch.setChecked(bool(options.questions))
-        self.rediscover_switch.setChecked(options.rediscover)
+        query, active = self._search.query, self.filters.active
+        self.narrow_switch.setChecked(bool(self._search.questions))
+        self.rediscover_switch.setChecked(query.rediscover)
         self.filters_switch.set_title(f"Filters ({active})" if active else "Filters")
 
     def _offer(self) -> None:
         search = self._search
-        themes = [] if search.has_evidence else self._context.overview.themes or []
+        themes = [] if search.query.has_evidence else self._context.overview.themes or []
         names = [each.name for each in self._suggestions]
         if (themes, names) == self._offered:
             return
@@ -107,7 +107,7 @@ class SearchBar(QFrame):
         self.offers.fill(chips)
 
     def _theme_chip(self, theme: Theme) -> QWidget:
-        start = Deed(f"Start from “{theme.name}”", lambda: self._search.begin(theme=theme))
+        start = Deed(f"Start from “{theme.name}”", lambda: self._search.begin(Query(theme=theme)))
         if not _NUMBERED_THEME.fullmatch(theme.name):
             return Chip(theme.name, start, is_offer=True)
         thumbnails = self._context.space.thumbnails

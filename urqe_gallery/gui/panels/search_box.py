@@ -64,7 +64,7 @@ class SearchBox(QFrame):
         self._fit_chips()
 
     def _take_key(self, event: QKeyEvent) -> bool:
-        keywords = self._search.intent.keywords
+        keywords = self._search.query.keywords
         at_start = not self.edit.cursorPosition() and not self.edit.hasSelectedText()
         is_paste = event.matches(QKeySequence.StandardKey.Paste)
         if event.key() == Qt.Key.Key_Backspace and at_start and keywords:
@@ -106,7 +106,7 @@ class SearchBox(QFrame):
         self.left.emit()
 
     def _show_phrase(self) -> None:
-        self._phrase = self._search.intent.text
+        self._phrase = self._search.query.text
         self.edit.setText(self._phrase)
         self._note_unsent()
 
@@ -115,18 +115,20 @@ class SearchBox(QFrame):
 
     def _follow(self) -> None:
         search = self._search
-        if search.intent.text != self._phrase:
+        if search.query.text != self._phrase:
             self._show_phrase()
-        shown = (list(search.intent.keywords.items()), search.theme)
+        shown = (list(search.query.keywords.items()), search.query.theme)
         if shown == self._shown:
             return
         if any(map(holds_focus, self.chips)):
             self.edit.setFocus()
         self._shown = shown
         self.chips = [self._chip(name, wanted) for name, wanted in shown[0]]
-        if search.theme:
-            drop = Deed(f"Take out the theme “{search.theme.name}”", search.drop_theme, "close")
-            self.chips.insert(0, Chip(search.theme.name, drop._replace(glyph="themes"), drop))
+        if search.query.theme:
+            drop = Deed(
+                f"Take out the theme “{search.query.theme.name}”", search.drop_theme, "close"
+            )
+            self.chips.insert(0, Chip(search.query.theme.name, drop._replace(glyph="themes"), drop))
         refill(self._chip_row, self.chips)
         tab_after(self._lens, self.chips)
         self._fit_chips()

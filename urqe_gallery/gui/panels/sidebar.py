@@ -107,7 +107,7 @@ class Sidebar(QFrame):
         self._folders.set_rows([_folder_row(each) for each in status.folders] if status else [])
 
     def _follow_folder_filter(self) -> None:
-        if self._context.search.options.filters.folder is None:
+        if self._context.search.query.filters.folder is None:
             self.folders.clearSelection()
 
     def _show_keywords(self) -> None:
@@ -134,7 +134,7 @@ def _lists(context: Context) -> tuple[SideList[Path], SideList[str], SideList[Pa
     search, space = context.search, context.space
 
     def toggle_folder(folder: Path) -> None:
-        search.set_filters(folder=None if search.options.filters.folder == folder else folder)
+        search.set_filters(folder=None if search.query.filters.folder == folder else folder)
 
     on_folder: dict[str, Callable[[Path], object]] = {
         "Show Only This Folder": toggle_folder,

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame
 from urqe_gallery.api import Match
 from urqe_gallery.gui.commands import pictures
 from urqe_gallery.gui.context import Context, PictureCommand
-from urqe_gallery.gui.grid.painting import GridStyle
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
+from urqe_gallery.gui.look.tiles import GridStyle
 from urqe_gallery.gui.widgets.basics import button, check_box, column, label, row
 
 _STYLE = GridStyle("tray", ("remove",), gap=6, margin=4)
@@ -60,18 +60,18 @@ class Tray(QFrame):
             self._context.space.say("Like some pictures first.")
 
     def _follow(self) -> None:
-        intent = self._search.intent
-        for grid, paths in ((self.liked, intent.liked), (self.disliked, intent.disliked)):
+        query = self._search.query
+        for grid, paths in ((self.liked, query.liked), (self.disliked, query.disliked)):
             count = f"  {len(paths):,}" if paths else ""
             self._headings[grid].setText(grid.accessibleName() + count)
-            grid.set_marks(intent.marks)
+            grid.set_marks(query.marks)
             if paths != grid.paths:
                 is_longer = len(paths) > grid.places.count
                 grid.show_in_place([Match(path, 0.0) for path in paths], None)
                 if is_longer:
                     grid.scrollTo(grid.tiles.index(len(paths) - 1))
             grid.setEnabled(bool(paths))
-        self._empty.setVisible(not intent.liked)
+        self._empty.setVisible(not query.liked)
         for action in self._actions:
-            action.setEnabled(bool(intent.liked))
+            action.setEnabled(bool(query.liked))
         self.private.setChecked(not self._search.keep)

@@ -2,23 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from urqe_gallery.api import Colour, Filters, Match, Page, Search, Suggestion, from_bytes
-from urqe_gallery.gui.state.intent import Intent
+from urqe_gallery.api import Match, Page, Query, Search, Suggestion, from_bytes
 
 _SUGGESTED_KEYWORDS = 8
-
-
-@dataclass(frozen=True)
-class Options:
-    """What shapes the results without being learned. `questions` is how many to ask."""
-
-    filters: Filters = field(default_factory=Filters)
-    colour: Colour | None = None
-    rediscover: bool = False
-    questions: int = 0
 
 
 @dataclass(frozen=True)
@@ -35,13 +24,13 @@ class Driver:
         self.search = search
         self.examples: dict[Path, bytes] = {}
 
-    def read(self) -> Intent:
+    def read(self) -> Query[Path]:
         search = self.search
         marks = search.marks
         self.examples |= {path: png for path in marks if (png := search.example(path))}
-        return Intent(search.text, search.marked_keywords, marks)
+        return Query(search.text, search.marked_keywords, marks)
 
-    def apply(self, before: Intent, after: Intent) -> None:
+    def apply(self, before: Query[Path], after: Query[Path]) -> None:
         """Tell the search how `after` differs from `before`."""
         search = self.search
         if after.text != before.text:
@@ -60,16 +49,16 @@ class Driver:
         return {path: new for path, new in self.read().marks.items() if before.get(path) != new}
 
     def answer(
-        self, options: Options, count: int, variety: float, stacks: bool, with_advice: bool
+        self, query: Query[Path], count: int, variety: float, stacks: bool, questions: int
     ) -> Answer:
         search = self.search
-        search.filters, search.colour = options.filters, options.colour
-        search.rediscover = options.rediscover
+        search.filters, search.colour = query.filters, query.colour
+        search.rediscover = query.rediscover
         page = search.page(count, variety, stacks)
         return Answer(
             page,
-            search.keywords(_SUGGESTED_KEYWORDS) if with_advice else (),
-            search.questions(options.questions) if options.questions else (),
+            search.keywords(_SUGGESTED_KEYWORDS) if query.has_evidence else (),
+            search.questions(questions) if questions else (),
         )
 
     def _apply_marks(self, before: Mapping[Path, float], after: Mapping[Path, float]) -> None:

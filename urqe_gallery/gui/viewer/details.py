@@ -38,7 +38,7 @@ class DetailsPanel(QFrame):
         """`details` is None for an example from outside the library."""
         self.keywords.setEnabled(details is not None)
         self.keywords.set_paths([path] if details else [])
-        self._why.setVisible(is_result and details is not None and self._search.has_evidence)
+        self._why.setVisible(is_result and details is not None and self._search.query.has_evidence)
         if details and is_result:
             self.reasons.explain(path)
         facts = _facts(details) if details else [label("An example from outside the library")]

@@ -7,14 +7,13 @@ from PySide6.QtCore import QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtWidgets import QFrame
 
-from urqe_gallery.api import Box, Details
+from urqe_gallery.api import DISLIKE, LIKE, Box, Details
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.look.colours import DISLIKED, GLYPH, LIKED
 from urqe_gallery.gui.look.glyphs import icon
 from urqe_gallery.gui.look.wording import name_of
-from urqe_gallery.gui.state.intent import DISLIKE, LIKE
 from urqe_gallery.gui.state.messages import Message
 from urqe_gallery.gui.viewer.canvas import ZOOM_STEP, Canvas
 from urqe_gallery.gui.viewer.details import DetailsPanel

@@ -25,9 +25,9 @@ class Reasons(QWidget):
         self.setLayout(self._rows)
 
     def explain(self, path: Path) -> None:
-        if path in self._search.intent.marks:
+        if path in self._search.query.marks:
             self._say("You marked it in this search.")
-        elif self._search.has_evidence:
+        elif self._search.query.has_evidence:
             self._say("Working it out…")
             self._search.why(path, self._show, self)
         else:

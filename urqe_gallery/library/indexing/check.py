@@ -1,9 +1,8 @@
 """Verifying a library, and clearing the way for whatever must be derived again."""
 
 from urqe_gallery.errors import DamagedLibraryError
-from urqe_gallery.library.indexing.identity import drop_unused, settle
+from urqe_gallery.library.indexing.identity import drop_unused, summarise
 from urqe_gallery.library.storage.database import EACH, listed
-from urqe_gallery.library.storage.derived import TABLES
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.words import prune_words, text_keys
 
@@ -23,25 +22,19 @@ def mend_derived(store: Store) -> list[str]:
         store.adopt_derived()
     with store.write() as connection:
         prune_words(connection)
-        stored = {
-            table: set(store.derived.database.column(f"SELECT key FROM {table}"))
-            for table in TABLES
-        }
         query = "SELECT fingerprint FROM files WHERE picture AND state != 'deleted'"
         needed = {each for (each,) in connection.execute(query)}
-        lacking = needed - (stored["thumbnails"] & stored["colour"] & stored["palette"])
-        query = "SELECT fingerprint FROM pictures WHERE model IS NOT NULL AND path IS NOT NULL"
-        understood = {each for (each,) in connection.execute(query)}
-        vague = understood - stored["meaning"] | lacking
+        thumbnails = set(store.derived.database.column("SELECT key FROM thumbnails"))
+        lacking = needed - thumbnails.intersection(
+            *(store.derived.has(e.name) for e in store.in_scan)
+        )
         # Skipped files get another try too: a missing decoder may have been installed since.
         unstamp = f"UPDATE files SET stamp = NULL WHERE fingerprint IN {EACH} OR problem NOT NULL"
         connection.execute(unstamp, (listed(lacking),))
-        reopen = f"UPDATE pictures SET model = NULL WHERE fingerprint IN {EACH}"
-        connection.execute(reopen, (listed(vague),))
-        settle(connection, [each for (each,) in connection.execute("SELECT id FROM pictures")])
-        store.derived.keep_texts(text_keys(connection))
-    del stored["text"]
-    drop_unused(store, set().union(*stored.values()))
-    if vague:
-        findings.append(f"{len(vague):,} pictures lacked a thumbnail or a vector.")
+        summarise(connection, [each for (each,) in connection.execute("SELECT id FROM pictures")])
+        store.derived.keep_phrases(text_keys(connection))
+    store.adopt_derived(afresh=True)
+    drop_unused(store, thumbnails.union(*map(store.derived.has, store.extractors)))
+    if lacking:
+        findings.append(f"{len(lacking):,} pictures lacked a thumbnail or a vector.")
     return findings

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from urqe_gallery.errors import InvalidInputError, NotFoundError
-from urqe_gallery.library.indexing.identity import drop_unused, settle
+from urqe_gallery.library.indexing.identity import drop_unused, summarise
 from urqe_gallery.library.indexing.walk import Walker
-from urqe_gallery.library.storage.database import EACH, Connection, listed
+from urqe_gallery.library.storage.database import EACH, UNDER, Connection, bounds, listed
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.words import prune_words
 from urqe_gallery.paths import (
-    UNDER,
     AnyPath,
     as_prefix,
-    bounds,
     printable,
     resolved,
     to_path,
@@ -105,7 +103,7 @@ class Folders:
             left_behind = files.keys() - {path for path, _ in moves}
             connection.executemany("DELETE FROM files WHERE path = ?", zip(left_behind))
             self._hold(connection, os.fsencode(resolved(new_place)), _release(connection, root))
-            settle(connection, filter(None, files.values()))
+            summarise(connection, filter(None, files.values()))
         return self._covering(resolved(new_place))
 
     def exclusions(self) -> list[str]:
@@ -123,10 +121,12 @@ class Folders:
         holders = [root for root in self._roots() if as_prefix(folder).startswith(as_prefix(root))]
         return self._walker(max(holders, key=len, default=folder))
 
-    def problems(self, under: Iterable[bytes] | None = None) -> tuple[Problems, Problems]:
+    def problems(self, under: Iterable[Path] | None = None) -> tuple[Problems, Problems]:
         """The files that were skipped, and those shown despite a flaw, with the reasons."""
         rows = self._database.rows(
             "SELECT path, problem, size FROM files WHERE problem IS NOT NULL AND state = 'present'"
+            " UNION ALL SELECT path, problem, 1 FROM pending JOIN pictures ON id = picture"
+            " WHERE problem IS NOT NULL AND path IS NOT NULL"
         )
         prefixes = b"" if under is None else tuple(map(as_prefix, under))
         inside = sorted(row for row in rows if row[0].startswith(prefixes))
@@ -191,9 +191,9 @@ class Folders:
         # The row of a picture stays, empty, to tell other processes that it has gone.
         for table in ("tags", "refusals", "file_keywords", "marks", "fingerprints", "files"):
             connection.execute(f"DELETE FROM {table} WHERE picture IN {EACH}", doomed)
-        blank = "fingerprint = '', time = 0, rating = 0, views = 0, model = NULL"
+        blank = "fingerprint = '', time = 0, rating = 0, views = 0"
         connection.execute(f"UPDATE pictures SET {blank} WHERE id IN {EACH}", doomed)
-        settle(connection, filter(None, files.values()))
+        summarise(connection, filter(None, files.values()))
         prune_words(connection)
         return fingerprints
 

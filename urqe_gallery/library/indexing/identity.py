@@ -12,15 +12,15 @@ from time import localtime
 from PIL import Image
 
 from urqe_gallery.errors import InvalidInputError
-from urqe_gallery.library.indexing.pool import Message
-from urqe_gallery.library.keywords import add_file_keywords
+from urqe_gallery.library.file_keywords import add_file_keywords
+from urqe_gallery.library.indexing.likeness import is_retouched
+from urqe_gallery.library.indexing.messages import Problem, ReadFile, Reading
 from urqe_gallery.library.storage.database import EACH, Connection, listed
 from urqe_gallery.library.storage.derived import Derived
 from urqe_gallery.library.storage.store import REVISION, Store
 from urqe_gallery.media.formats import RAW_SUFFIXES
 from urqe_gallery.paths import as_prefix, printable
-from urqe_gallery.signals.look import look_alike
-from urqe_gallery.spelling import LEVEL, keyword_name, tidy, tokens
+from urqe_gallery.spelling import LEVEL, TOKENS_VERSION, keyword_name, tidy, tokens
 
 _EPOCH = datetime(1970, 1, 1)
 # Some systems know no time zone for a time before 1970, or after this one.
@@ -39,49 +39,46 @@ class Identifier:
         self.superseded: set[str] = set()
         """Fingerprints that some file has stopped having."""
 
-    def must_wait(self, connection: Connection, file: Message) -> bool:
+    def must_wait(self, connection: Connection, file: ReadFile, answer: Reading | Problem) -> bool:
         """Whether new content is at a known path, so that it matters where the old has gone."""
-        is_doubtful = connection.execute(
+        query = (
             "SELECT 1 FROM files WHERE path = ? AND picture"
-            " AND NOT EXISTS (SELECT 1 FROM fingerprints WHERE fingerprint = ?)",
-            (os.fsencode(file["path"]), file.get("fingerprint")),
-        ).fetchone()
-        return bool(is_doubtful) and "problem" not in file
+            " AND NOT EXISTS (SELECT 1 FROM fingerprints WHERE fingerprint = ?)"
+        )
+        return isinstance(answer, Reading) and bool(
+            connection.execute(query, (file.path, answer.fingerprint)).fetchone()
+        )
 
-    def enter(self, connection: Connection, file: Message) -> int | None:
+    def enter(
+        self, connection: Connection, file: ReadFile, answer: Reading | Problem
+    ) -> int | None:
         """Store what a worker read, and return the picture that the file now is."""
-        path = os.fsencode(file["path"])
-        if "problem" in file:
+        if isinstance(answer, Problem):
             # The row keeps its picture, in case the file is only half written.
             connection.execute(
                 "INSERT INTO files (path, state, stamp, problem) VALUES (?1, 'present', ?2, ?3)"
                 " ON CONFLICT DO UPDATE SET (state, stamp, problem, size) = ('present', ?2, ?3, 0)",
-                (path, file["stamp"], tidy(file["problem"])),
+                (file.path, file.stamp, tidy(answer.reason)),
             )
             return None
-        metadata = file["metadata"]
-        picture = self._identify(connection, path, file)
-        self._met.add(file["fingerprint"])
-        if file["is_decoded"]:
-            # Its semantic vector went with its thumbnail.
-            forget = "UPDATE pictures SET model = NULL WHERE id = ? AND fingerprint = ?"
-            connection.execute(forget, (picture, file["fingerprint"]))
-        problem = tidy(file["warning"] or metadata["warning"] or "") or None
+        metadata = answer.metadata
+        picture = self._identify(connection, file.path, answer)
+        self._met.add(answer.fingerprint)
+        problem = tidy(answer.warning or metadata.warning or "") or None
         connection.execute(
             "REPLACE INTO files VALUES (?, 'present', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                *(path, file["stamp"], problem, picture),
-                *itemgetter("fingerprint", "size", "modified", "width", "height")(file),
-                *(metadata["taken"], tidy(metadata["camera"])),
-                *(metadata["rating"], tidy(metadata["caption"])),
+                *(file.path, file.stamp, problem, picture, answer.fingerprint),
+                *(answer.size, answer.modified, answer.width, answer.height),
+                *(metadata.taken, tidy(metadata.camera), metadata.rating, tidy(metadata.caption)),
             ),
         )
-        if metadata["keywords"]:
-            add_file_keywords(connection, picture, _names(metadata["keywords"]))
+        if metadata.keywords:
+            add_file_keywords(connection, picture, _names(metadata.keywords))
         return picture
 
-    def _identify(self, connection: Connection, path: bytes, file: Message) -> int:
-        fingerprint = file["fingerprint"]
+    def _identify(self, connection: Connection, path: bytes, file: Reading) -> int:
+        fingerprint = file.fingerprint
         former = connection.execute(
             "SELECT picture, fingerprint, taken, camera FROM files WHERE path = ? AND picture",
             (path,),
@@ -112,7 +109,7 @@ class Identifier:
         connection.execute("INSERT INTO fingerprints VALUES (?, ?)", (fingerprint, picture))
         return picture
 
-    def _twin(self, connection: Connection, path: bytes, file: Message) -> int | None:
+    def _twin(self, connection: Connection, path: bytes, file: Reading) -> int | None:
         """The picture of the other half of a RAW + JPEG pair."""
         stem = path.rpartition(b".")[0]
         namesakes = connection.execute(
@@ -126,26 +123,26 @@ class Identifier:
                 return int(picture)
         return None
 
-    def _is_same(self, other: Iterable[str], file: Message, digits: int | None = None) -> bool:
+    def _is_same(self, other: Iterable[str], file: Reading, digits: int | None = None) -> bool:
         fingerprint, taken, camera = other
-        metadata = file["metadata"]
-        if taken and metadata["taken"]:
-            same_moment = taken[:digits] == metadata["taken"][:digits]
-            if same_moment and camera == tidy(metadata["camera"]):
+        metadata = file.metadata
+        if taken and metadata.taken:
+            same_moment = taken[:digits] == metadata.taken[:digits]
+            if same_moment and camera == tidy(metadata.camera):
                 return True
-        first, second = map(self._derived.thumbnail, (fingerprint, file["fingerprint"]))
+        first, second = map(self._derived.thumbnail, (fingerprint, file.fingerprint))
         if first is None or second is None:
             return False
-        return first == second or look_alike(
+        return first == second or is_retouched(
             Image.open(io.BytesIO(first)), Image.open(io.BytesIO(second))
         )
 
     def _carry_over(self, old: str, new: str) -> None:
         if self._derived.thumbnail(old) == self._derived.thumbnail(new):
-            self._derived.copy_meaning(old, new)
+            self._derived.copy_parts(old, new)
 
 
-def settle(connection: Connection, pictures: Iterable[int]) -> None:
+def summarise(connection: Connection, pictures: Iterable[int]) -> None:
     """Derive these pictures' paths, dates and searchable text from their files."""
     chosen = (listed(set(pictures)),)
     # A deleted file is forgotten once the same content is somewhere else: it moved.
@@ -175,13 +172,26 @@ def settle(connection: Connection, pictures: Iterable[int]) -> None:
         rating = next(filter(None, (row[7] for row in files)), 0)
         time = _wall_clock(taken, modified)
         connection.execute(
-            "UPDATE pictures SET model = iif(fingerprint = ?1, model, NULL), fingerprint = ?1,"
+            "UPDATE pictures SET fingerprint = ?1,"
             " path = ?2, online = ?3, time = ?4, rating = ?5, aspect = ?6 WHERE id = ?7",
             (fingerprint, path, online, time or 1.0, rating, aspect, picture),
         )
         text = " ".join(f"{_own_name(row[1], roots)} {row[8]}" for row in files)
         index = "INSERT INTO picture_text (rowid, tokens) VALUES (?, ?)"
         connection.execute(index, (picture, " ".join(tokens(text))))
+
+
+def renew_tokens(store: Store) -> None:
+    """Make the text indexes again if another version of `tokens` filled them."""
+    if store.database.value("SELECT tokens FROM state") != TOKENS_VERSION:
+        with store.write() as connection:
+            connection.execute("UPDATE state SET tokens = ?", (TOKENS_VERSION,))
+            summarise(
+                connection, [each for (each,) in connection.execute("SELECT id FROM pictures")]
+            )
+            words = connection.execute("SELECT id, name FROM words").fetchall()
+            renew = "UPDATE word_text SET tokens = ? WHERE rowid = ?"
+            connection.executemany(renew, [(" ".join(tokens(name)), id_) for id_, name in words])
 
 
 def drop_unused(store: Store, fingerprints: Iterable[str]) -> None:
@@ -216,7 +226,7 @@ def _is_raw(path: bytes) -> bool:
     return os.fsdecode(os.path.splitext(path)[1]).lower() in RAW_SUFFIXES
 
 
-def _names(keywords: list[list[str]]) -> Iterable[str]:
+def _names(keywords: Iterable[Iterable[str]]) -> Iterable[str]:
     for levels in keywords:
         with suppress(InvalidInputError):
             yield keyword_name(LEVEL.join(levels))

@@ -1,17 +1,16 @@
-"""The second pass: semantic vectors for the pictures that lack them."""
+"""The passes after a scan: each signal extracts its parts from the pictures queued for it."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import closing
 
-from urqe_gallery.library.indexing.pool import Message, Workers
-from urqe_gallery.library.indexing.scan import in_batches
+from urqe_gallery.library.indexing.messages import Extract, Extracted, Problem
+from urqe_gallery.library.indexing.pool import Pool
 from urqe_gallery.library.storage.database import EACH, listed
+from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.library.storage.store import REVISION, Store
-from urqe_gallery.models.siglip import MODEL_ID
-from urqe_gallery.processes import usable_cores
+from urqe_gallery.log import log
 from urqe_gallery.progress import Progress
 
-UNDERSTANDING = "Understanding pictures"
 # Every commit makes open searches rank afresh, and a crash loses at most this much work.
 _BATCH_SECONDS = 3.0
 # Each worker holds a copy of the model; further cores become threads of these.
@@ -20,59 +19,59 @@ _PICTURES_PER_WORKER = 16
 # Pictures fetched at a time, so that memory does not grow with the library.
 _ROUND = 20_000
 
-PENDING = f"path IS NOT NULL AND model IS NOT '{MODEL_ID}'"
-"""In SQL on `pictures`: those that the second pass has yet to see."""
+PENDING = (
+    "pending JOIN pictures ON id = picture WHERE signal = ? AND problem IS NULL AND path NOT NULL"
+)
+"""After FROM: the pictures that one signal has yet to do."""
 
 
-def understand(store: Store, progress: Progress, on_batch: Callable[[], None]) -> None:
-    """Make the missing vectors. `on_batch` is called after every commit."""
-    database = store.database
-    pending = database.column(f"SELECT id FROM pictures WHERE {PENDING}")
-    if not pending:
+def run_pass(
+    store: Store, extractor: type[Extractor], progress: Progress, on_batch: Callable[[], None]
+) -> None:
+    """Empty one signal's queue, newest pictures first. `on_batch` is called after every commit."""
+    name, database = extractor.name, store.database
+    pending = database.pictures(f"SELECT picture FROM {PENDING} ORDER BY time DESC", name)
+    if not len(pending):
         return
+    log.info("%s is extracted from %d pictures", name, len(pending))
     done = 0
-    size = min(usable_cores(), _MOST_WORKERS, len(pending) // _PICTURES_PER_WORKER + 1)
-    arguments = ["meaning", str(store.directory), str(usable_cores() // size)]
 
     def report(waiting: int) -> None:
-        progress(UNDERSTANDING, done + waiting, len(pending))
+        progress(extractor.stage, done + waiting, len(pending))
 
-    with Workers(size, arguments) as workers:
+    size = min(_MOST_WORKERS, len(pending) // _PICTURES_PER_WORKER + 1)
+    with closing(Pool[Extract, Extracted](Extracted, store.directory, [extractor], size)) as pool:
         for start in range(0, len(pending), _ROUND):
             rows = database.rows(
-                "SELECT id, fingerprint, path, online FROM pictures"
-                f" WHERE id IN {EACH} AND {PENDING} ORDER BY time DESC",
+                f"SELECT id, fingerprint, iif(online, path, NULL) FROM {PENDING}"
+                f" AND picture IN {EACH} ORDER BY time DESC",
+                name,
                 listed(pending[start : start + _ROUND]),
             )
-            requests = [
-                {"id": id_, "fingerprint": fingerprint, "path": os.fsdecode(path), "online": online}
-                for id_, fingerprint, path, online in rows
-            ]
-            is_made = store.derived.has("meaning", [row[1] for row in rows])
-            _store_batch(store, [each for each in requests if each["fingerprint"] in is_made])
-            done += len(is_made)
-            missing = [each for each in requests if each["fingerprint"] not in is_made]
-            for batch in in_batches(workers.answers(missing), _BATCH_SECONDS, report):
-                _store_batch(store, batch)
+            stored = store.derived.has(name, (row[1] for row in rows))
+            _store(store, name, [(Extract(*r), Extracted({})) for r in rows if r[1] in stored])
+            done += len(stored)
+            missing = [Extract(*row) for row in rows if row[1] not in stored]
+            for batch in pool.batches(missing, _BATCH_SECONDS, report):
+                _store(store, name, batch)
                 done += len(batch)
                 on_batch()
 
 
-def _store_batch(store: Store, pictures: list[Message]) -> None:
-    if not pictures:
+def _store(store: Store, name: str, batch: Sequence[tuple[Extract, Extracted | Problem]]) -> None:
+    if not batch:
         return
-    store.derived.save({each["fingerprint"]: each.get("vectors", {}) for each in pictures})
+    store.derived.save({a.fingerprint: b.parts for a, b in batch if isinstance(b, Extracted)})
+    touch = f"UPDATE pictures SET revision = {REVISION} WHERE id = ? AND fingerprint = ?"
     with store.write() as connection:
-        connection.executemany(
-            f"UPDATE pictures SET model = ?, revision = {REVISION}"
-            " WHERE id = ? AND fingerprint = ?",
-            [(MODEL_ID, each["id"], each["fingerprint"]) for each in pictures],
-        )
-        connection.executemany(
-            "UPDATE files SET problem = ? WHERE path = ?",
-            [
-                (f"Not searchable by meaning. {each['problem']}", os.fsencode(each["path"]))
-                for each in pictures
-                if "problem" in each
-            ],
-        )
+        for asked, answer in batch:
+            if not connection.execute(touch, (asked.picture, asked.fingerprint)).rowcount:
+                continue  # It was edited meanwhile, and stays queued.
+            if isinstance(answer, Extracted):
+                done = "DELETE FROM pending WHERE signal = ? AND picture = ?"
+                connection.execute(done, (name, asked.picture))
+            elif not answer.is_passing:
+                reason = f"Its {name} could not be extracted. {answer.reason}"
+                connection.execute(
+                    "REPLACE INTO pending VALUES (?, ?, ?)", (name, asked.picture, reason)
+                )

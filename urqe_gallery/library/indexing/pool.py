@@ -1,24 +1,28 @@
 """A pool of worker processes, so that a decoder that crashes or hangs costs only its file.
 
-Messages are lines of JSON. `multiprocessing` is not used: it unpickles, and runs the
-caller's script again in every worker.
+`multiprocessing` is not used: it unpickles, and runs the caller's script again in every worker.
 """
 
-import json
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
-from typing import Any, Self
+from pathlib import Path
+from typing import Generic, TypeVar
 
-from urqe_gallery import processes
-from urqe_gallery.errors import GalleryError
-from urqe_gallery.processes import Process
+import msgspec
 
-Message = dict[str, Any]
+from urqe_gallery.errors import CancelledError, GalleryError, StorageError
+from urqe_gallery.library.indexing.messages import Extract, Extracted, Problem, ReadFile, Reading
+from urqe_gallery.library.storage.extractor import Extractor
+from urqe_gallery.log import LOG_NAME
+from urqe_gallery.processes import Process, usable_cores
+
+Request = TypeVar("Request", ReadFile, Extract)
+Result = TypeVar("Result", Reading, Extracted)
 
 # Several times what the largest picture we accept takes on a slow machine.
 PATIENCE_SECONDS = 180.0
@@ -27,43 +31,59 @@ _QUEUED = 16
 _TICK_SECONDS = 0.25
 
 
-class Workers:
+class Pool(Generic[Request, Result]):
     """Up to `size` processes that run `worker.py`, started when first needed."""
 
-    def __init__(self, size: int, arguments: Sequence[str]) -> None:
-        self._size = size
-        self._arguments = arguments
-        self._threads = ThreadPoolExecutor(size, "worker")
+    def __init__(
+        self, result: type[Result], library: Path, extractors: Iterable[type[Extractor]], size: int
+    ) -> None:
+        self._size = min(size, usable_cores())
+        self._arguments = ["read" if result is Reading else "extract", str(library)]
+        self._arguments.append(str(usable_cores() // self._size))
+        self._arguments += [f"{each.__module__}:{each.__qualname__}" for each in extractors]
+        self._decoder: msgspec.json.Decoder[Result | Problem] = msgspec.json.Decoder(
+            result | Problem
+        )
+        self._threads = ThreadPoolExecutor(self._size, "worker")
         self._idle: deque[Process] = deque()
         self._started: list[Process] = []
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for process in list(self._started):
             process.kill()
         self._threads.shutdown()
         for process in self._started:
-            processes.end(process)
+            process.close()
 
-    def answers(self, requests: Iterable[Message]) -> Iterator[list[Message]]:
-        """Yield, a few times a second, the requests answered since, each with its answer merged in.
+    def batches(
+        self, requests: Iterable[Request], seconds: float, on_count: Callable[[int], None]
+    ) -> Iterator[list[tuple[Request, Result | Problem]]]:
+        """Yield the requests answered every so many seconds, and also before a cancellation.
 
-        A request that kills its worker is answered with a "problem".
+        `on_count` hears a few times a second how many are waiting in the next batch.
         """
         waiting = iter(requests)
-        running: set[Future[Message]] = set()
+        running: set[Future[tuple[Request, Result | Problem]]] = set()
+        batch: list[tuple[Request, Result | Problem]] = []
+        due = time.monotonic() + seconds
         while True:
             room = self._size * _QUEUED - len(running)
             running.update(self._threads.submit(self._ask, each) for each in islice(waiting, room))
+            if batch and (not running or time.monotonic() > due):
+                yield batch
+                batch, due = [], time.monotonic() + seconds
             if not running:
                 return
             done, running = wait(running, _TICK_SECONDS, FIRST_COMPLETED)
-            yield [future.result() for future in done]
+            batch += [future.result() for future in done]
+            try:
+                on_count(len(batch))
+            except CancelledError:
+                yield batch
+                raise
 
-    def _ask(self, request: Message) -> Message:
+    def _ask(self, request: Request) -> tuple[Request, Result | Problem]:
         try:
             process = self._idle.pop()
         except IndexError:
@@ -74,22 +94,27 @@ class Workers:
         watchdog.start()
         line = b""
         with suppress(OSError):
-            process.stdin.write(json.dumps(request).encode() + b"\n")
+            process.stdin.write(msgspec.json.encode(request) + b"\n")
             process.stdin.flush()
             line = process.stdout.readline()
         watchdog.cancel()
         has_hung = time.monotonic() >= deadline
         if has_hung or not line.endswith(b"\n"):
-            processes.end(process)
-            return {**request, "problem": f"The decoder {'hung' if has_hung else 'crashed'} on it"}
+            process.close()
+            return request, Problem(f"The decoder {'hung' if has_hung else 'crashed'} on it")
         self._idle.append(process)
-        return {**request, **json.loads(line)}
+        answer = self._decoder.decode(line)
+        if isinstance(answer, Problem) and answer.is_fatal:
+            raise StorageError(answer.reason)
+        return request, answer
 
     def _start(self) -> Process:
-        process = processes.start("urqe_gallery.library.indexing.worker", *self._arguments)
+        process = Process("urqe_gallery.library.indexing.worker", *self._arguments)
         self._started.append(process)
         assert process.stdout
-        greeting = json.loads(process.stdout.readline() or b'{"problem": "It stopped at once."}')
-        if "problem" in greeting:
-            raise GalleryError(f"A worker process could not start. {greeting['problem']}")
-        return process
+        greeting = process.stdout.readline()
+        if greeting == b"null\n":
+            return process
+        if greeting:
+            raise GalleryError(msgspec.json.decode(greeting, type=Problem).reason)
+        raise GalleryError(f"A worker process stopped as it started. {LOG_NAME} says where.")

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from urqe_gallery.bundled import SAMPLES
+from urqe_gallery.library.file_keywords import add_file_keywords
 from urqe_gallery.library.indexing.folders import Folders
-from urqe_gallery.library.keywords import add_file_keywords
 from urqe_gallery.library.pictures import Pictures
 from urqe_gallery.library.storage.store import Store
 

@@ -1,24 +1,25 @@
-"""The first pass: bring the library in line with a folder, and make thumbnails and colour."""
+"""Bringing the library in line with a folder: its files, their thumbnails and cheap signals."""
 
-import base64
 import os
-import time
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain, filterfalse
-from operator import itemgetter
 from pathlib import Path
 
-from urqe_gallery.errors import CancelledError, StorageError
 from urqe_gallery.library.indexing.folders import Folders
-from urqe_gallery.library.indexing.identity import Identifier, drop_unused, settle
-from urqe_gallery.library.indexing.pool import Message, Workers
+from urqe_gallery.library.indexing.identity import Identifier, drop_unused, summarise
+from urqe_gallery.library.indexing.messages import Problem, ReadFile, Reading
+from urqe_gallery.library.indexing.passes import run_pass
+from urqe_gallery.library.indexing.pool import Pool
 from urqe_gallery.library.indexing.walk import Listing
-from urqe_gallery.library.storage.database import Connection
+from urqe_gallery.library.storage.database import UNDER, Connection, bounds
 from urqe_gallery.library.storage.store import Store
-from urqe_gallery.paths import UNDER, as_prefix, bounds, to_path
-from urqe_gallery.processes import usable_cores
+from urqe_gallery.log import log
+from urqe_gallery.paths import as_prefix, to_path
 from urqe_gallery.progress import Progress
+
+File = tuple[ReadFile, Reading | Problem]
 
 LOOKING = "Looking for pictures"
 READING = "Reading pictures"
@@ -47,50 +48,25 @@ def scan(
 ) -> IndexReport:
     """Scan folders that the library holds. `on_batch` is called after every commit."""
     report = IndexReport()
-    new: dict[bytes, Message] = {}
-    changed: dict[bytes, Message] = {}
-    starts = [os.fsencode(folder) for folder in folders]
-    for start in starts:
-        for path, is_known, request in _unread(store, start, report, progress):
-            (changed if is_known else new)[path] = request
+    new: dict[bytes, ReadFile] = {}
+    changed: dict[bytes, ReadFile] = {}
+    for start in map(os.fsencode, folders):
+        for request, is_known in _unread(store, start, report, progress):
+            (changed if is_known else new)[request.path] = request
     on_batch()
     if new or changed:
         report.added = _read(store, [*new.values(), *changed.values()], progress, on_batch)
-    skipped, report.flawed = Folders(store).problems(starts)
-    report.skipped += skipped
+    for extractor in store.in_scan:
+        run_pass(store, extractor, progress, on_batch)
     return report
-
-
-def in_batches(
-    answers: Iterable[list[Message]], seconds: float, on_count: Callable[[int], None]
-) -> Iterator[list[Message]]:
-    """Group workers' answers by time. What was read before a cancellation is still yielded."""
-    batch: list[Message] = []
-    due = time.monotonic() + seconds
-    for answered in answers:
-        for answer in answered:
-            if "failure" in answer:
-                raise StorageError(answer["failure"])
-            vectors = answer.get("vectors", {})
-            answer["vectors"] = {kind: base64.b64decode(text) for kind, text in vectors.items()}
-        batch += answered
-        try:
-            on_count(len(batch))
-        except CancelledError:
-            yield batch
-            raise
-        if batch and time.monotonic() > due:
-            yield batch
-            batch, due = [], time.monotonic() + seconds
-    yield batch
 
 
 def _unread(
     store: Store, start: bytes, report: IndexReport, progress: Progress
-) -> Iterator[tuple[bytes, bool, Message]]:
-    """Walk a folder, and yield each new or changed file: its path, if it is known, and a request.
+) -> Iterator[tuple[ReadFile, bool]]:
+    """Walk a folder, and yield each new or changed file, and whether its path is known.
 
-    The lists of all files end with this, rather than staying in memory while pictures are read.
+    A generator, so that the lists of all files are freed before any picture is read.
     """
     # Before the walk, or a file that another process enters meanwhile would seem deleted.
     query = f"SELECT path, stamp FROM files WHERE {UNDER}"
@@ -99,8 +75,7 @@ def _unread(
     _reconcile(store, start, known, listing, report)
     unread = [each for each in listing.stamps.items() if known.get(each[0]) != each[1]]
     for path, stamp in sorted(unread):
-        sidecars = [os.fsdecode(each) for each in listing.sidecars.get(path, ())]
-        yield path, path in known, {"path": os.fsdecode(path), "stamp": stamp, "sidecars": sidecars}
+        yield ReadFile(path, stamp, listing.sidecars.get(path, [])), path in known
 
 
 def _reconcile(
@@ -133,7 +108,7 @@ def _reconcile(
     for path in filterfalse(listing.stamps.__contains__, chain(known, listing.in_cloud)):
         if path in listing.in_cloud:
             states[path] = "cloud"
-        elif not path.startswith(separate):
+        elif not path.startswith(separate) and away.get(path) != "deleted":
             states[path] = "offline" if as_prefix(path).startswith(offline) else "deleted"
     report.offline += sum(state == "offline" for state in states.values())
     report.in_cloud += len(listing.in_cloud)
@@ -156,7 +131,7 @@ def _reconcile(
             connection.executemany("DELETE FROM mounts WHERE path = ?", zip(former))
             mark = "UPDATE folders SET online = ? WHERE path = ?"
             connection.execute(mark, (not is_offline, start))
-            settle(connection, filter(None, pictures))
+            summarise(connection, filter(None, pictures))
 
 
 def _holds_any(folder: bytes, listing: Listing, known: Container[bytes]) -> bool:
@@ -170,63 +145,66 @@ def _held(connection: Connection) -> tuple[bytes, ...]:
 
 
 def _read(
-    store: Store, requests: list[Message], progress: Progress, on_batch: Callable[[], None]
+    store: Store, requests: list[ReadFile], progress: Progress, on_batch: Callable[[], None]
 ) -> int:
     """Read files, and count the new pictures."""
     done = 0
-    edits: list[Message] = []
+    edits: list[File] = []
     identifier = Identifier(store.derived)
-    size = min(usable_cores(), _MOST_WORKERS, len(requests) // _FILES_PER_WORKER + 1)
+    size = min(_MOST_WORKERS, len(requests) // _FILES_PER_WORKER + 1)
 
     def report(waiting: int) -> None:
         progress(READING, done + waiting, len(requests))
 
-    with Workers(size, ["look", str(store.directory)]) as workers:
-        for batch in in_batches(workers.answers(requests), _BATCH_SECONDS, report):
-            if batch:
-                _save_derived(store, batch)
-                edits += _enter(store, identifier, batch, is_last=False)
-                done += len(batch)
-                on_batch()
+    with closing(Pool[ReadFile, Reading](Reading, store.directory, store.in_scan, size)) as pool:
+        for batch in pool.batches(requests, _BATCH_SECONDS, report):
+            _save_derived(store, [each for _, each in batch if isinstance(each, Reading)])
+            edits += _enter(store, identifier, batch, is_last=False)
+            done += len(batch)
+            on_batch()
     for start in range(0, len(edits), _EDITS_AT_ONCE):
         report(0)
         _enter(store, identifier, edits[start : start + _EDITS_AT_ONCE], is_last=True)
         on_batch()
     drop_unused(store, identifier.superseded)
+    log.info("%d files were read, and %d pictures added", done, len(identifier.added))
     return len(identifier.added)
 
 
-def _save_derived(store: Store, files: list[Message]) -> None:
-    """Move the thumbnails and vectors out of the workers' answers, into the store."""
-    vectors, thumbnails = {}, []
-    for file in files:
-        file["is_decoded"] = "jpeg" in file
-        if file["is_decoded"]:
-            key, jpeg = file["fingerprint"], base64.b64decode(file.pop("jpeg"))
-            vectors[key] = file.pop("vectors")
-            thumbnails.append((key, file["width"], file["height"], file["warning"], jpeg))
-    store.derived.save(vectors, thumbnails)
+def _save_derived(store: Store, readings: list[Reading]) -> None:
+    decoded = [each for each in readings if each.jpeg]
+    store.derived.save(
+        {each.fingerprint: each.parts for each in decoded},
+        [(each.fingerprint, each.width, each.height, each.warning, each.jpeg) for each in decoded],
+    )
+    for each in decoded:
+        each.jpeg, each.parts = b"", {}  # An edited file waits in memory until the scan ends.
 
 
-def _enter(
-    store: Store, identifier: Identifier, files: list[Message], *, is_last: bool
-) -> list[Message]:
+def _enter(store: Store, identifier: Identifier, files: list[File], *, is_last: bool) -> list[File]:
     """Enter files in one transaction. Returns those that must wait until all have been read."""
     waiting = []
+    keys = [each.fingerprint for _, each in files if isinstance(each, Reading)]
     with store.write() as connection:
         held = _held(connection)
-        stored = store.derived.has("colour", (file.get("fingerprint", "") for file in files))
+        stored = store.derived.has_thumbnails(keys)
         touched: list[int | None] = []
-        for file in sorted(files, key=itemgetter("path")):
-            path = os.fsencode(file["path"])
-            if "fingerprint" in file and file["fingerprint"] not in stored:
-                # Another process has just dropped it as unused; the next scan makes it again.
-                file["stamp"] = None
-            if not is_last and identifier.must_wait(connection, file):
-                waiting.append(file)
-            elif path.startswith(held):
+        for file, answer in sorted(files, key=lambda each: each[0].path):
+            # Without a stamp, the next scan reads it again. Another process may have just dropped
+            # its thumbnail as unused.
+            if (
+                answer.is_passing
+                if isinstance(answer, Problem)
+                else answer.fingerprint not in stored
+            ):
+                file.stamp = None
+            if not is_last and identifier.must_wait(connection, file, answer):
+                waiting.append((file, answer))
+            elif file.path.startswith(held):
                 former = "SELECT picture FROM files WHERE path = ?"
-                touched += connection.execute(former, (path,)).fetchone() or ()
-                touched.append(identifier.enter(connection, file))
-        settle(connection, filter(None, touched))
+                touched += connection.execute(former, (file.path,)).fetchone() or ()
+                touched.append(identifier.enter(connection, file, answer))
+        summarise(connection, filter(None, touched))
+        for extractor in store.in_scan:
+            store.queue(connection, extractor.name, keys)
     return waiting

@@ -9,14 +9,14 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from urqe_gallery import processes
+from urqe_gallery.processes import Process
 
 _STOP_POLL_SECONDS = 0.1
 
 
 def watch(library: Path, stop: threading.Event) -> Iterator[list[Path]]:
     """Yield the folders that need a rescan, until `stop` is set."""
-    watcher = processes.start("urqe_gallery.library.indexing.watcher", str(library))
+    watcher = Process("urqe_gallery.library.indexing.watcher", str(library))
 
     def end_when_stopped() -> None:
         while watcher.poll() is None and not stop.wait(_STOP_POLL_SECONDS):
@@ -30,5 +30,5 @@ def watch(library: Path, stop: threading.Event) -> Iterator[list[Path]]:
             if not stop.is_set():
                 yield [Path(folder) for folder in json.loads(line)]
     finally:
-        processes.end(watcher)
+        watcher.close()
         guard.join()

@@ -11,6 +11,7 @@ import watchfiles
 
 from urqe_gallery.library.storage.backups import DATABASE_NAME
 from urqe_gallery.library.storage.database import Database
+from urqe_gallery.log import trace_to_stderr
 from urqe_gallery.paths import to_path
 
 # Changes are gathered until the folder has been quiet for a moment, as after a card import.
@@ -72,6 +73,7 @@ def _places(database: Database) -> dict[Path, tuple[int, int] | None]:
 
 
 def main(library: str) -> None:
+    trace_to_stderr()
     stop = threading.Event()
 
     def stop_with_parent() -> None:

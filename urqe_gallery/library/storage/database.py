@@ -8,7 +8,11 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from urqe_gallery.arrays import Ids
 from urqe_gallery.errors import DamagedLibraryError, GalleryError, InvalidInputError, StorageError
+from urqe_gallery.paths import as_prefix
 
 Connection = sqlite3.Connection
 
@@ -17,6 +21,14 @@ BUSY_SECONDS = 60.0
 
 EACH = "(SELECT value FROM json_each(?))"
 """Stands after IN, with `listed(values)` as its parameter, for a list of any length."""
+
+UNDER = "path > ? AND path < ?"
+"""With the two parameters of `bounds(folder)`: the rows below that folder."""
+
+
+def bounds(folder: Path | bytes) -> tuple[bytes, bytes]:
+    prefix = as_prefix(folder)
+    return prefix, prefix[:-1] + bytes([prefix[-1] + 1])
 
 
 def listed(values: Iterable[int] | Iterable[str]) -> str:
@@ -76,6 +88,11 @@ class Database:
     def value(self, query: str, *parameters: object) -> Any:
         """The first value of the first row, or None."""
         return next(iter(self.column(query, *parameters)), None)
+
+    def pictures(self, query: str, *parameters: object) -> Ids:
+        """A query's `picture` column. One joined string is many times faster than a row each."""
+        joined = self.value(f"SELECT group_concat(picture) FROM ({query})", *parameters)
+        return np.fromstring(joined or "", np.int64, sep=",")
 
     def use_write_ahead_log(self) -> None:
         """Let readers and a writer work at once. The file remembers the choice."""

@@ -1,129 +1,148 @@
-"""Thumbnails and vectors: everything that can be made again from the files.
+"""Thumbnails, and the parts that each signal has extracted: all that the files can give again.
 
-Rows are keyed by fingerprint, so none can land on another picture.
+Rows are keyed by fingerprint, so none can land on another picture. Each signal has a table of its
+own, whose rows carry the version that made them. A row without parts still says "done".
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
+from urqe_gallery.arrays import Floats, Mask
 from urqe_gallery.errors import DamagedLibraryError
 from urqe_gallery.library.storage.database import EACH, Database, listed, with_journals
+from urqe_gallery.library.storage.schema import upgrade_derived
+from urqe_gallery.log import log
 from urqe_gallery.models.siglip import MODEL_ID
 from urqe_gallery.paths import make_private
-from urqe_gallery.signals.colour import COLOUR_VERSION
+from urqe_gallery.query import Box
 
 DERIVED_NAME = "derived.db"
-_RECIPE = f"1/{COLOUR_VERSION}"
-_MAKERS = {
-    "colour": COLOUR_VERSION,
-    "palette": COLOUR_VERSION,
-    "meaning": MODEL_ID,
-    "text": MODEL_ID,
-}
-"""The kinds of vector, and what makes each. A "text" vector is keyed by its phrase."""
-
-TABLES = ("thumbnails", *_MAKERS)
-_DEFINITIONS = [
-    "state (identity TEXT, recipe TEXT)",
-    "thumbnails (key TEXT PRIMARY KEY, width, height, warning, jpeg BLOB)",
-    *(f"{kind} (key TEXT PRIMARY KEY, maker TEXT, vector BLOB)" for kind in _MAKERS),
-]
+PHRASE = "phrase"
+"""Stored like a signal: the embeddings of phrases and keywords, keyed by their text."""
 
 Thumbnail = tuple[str, int, int, str | None, bytes]
 """Fingerprint, the picture's full width and height, the decoder's warning, and the JPEG."""
 
+Packed = tuple[bytes, bytes | None]
+"""Parts as stored: their vectors in float16 and, unless it is a lone vector, the rest as JSON."""
 
-def pack(vector: NDArray[np.floating]) -> bytes:
-    return vector.astype("<f2").tobytes()
+
+class Part(NamedTuple):
+    """Something known of a box in a picture, or of all of it.
+
+    Of one signal's parts, all have vectors of one length or none has any.
+    """
+
+    vector: Floats | None = None
+    text: str = ""
+    box: Box | None = None
+
+
+def pack(parts: Sequence[Part]) -> Packed:
+    vectors = np.array([part.vector for part in parts if part.vector is not None], "<f2")
+    labels = [(part.text, part.box and [float(side) for side in part.box]) for part in parts]
+    return vectors.tobytes(), None if labels == [("", None)] else msgspec.json.encode(labels)
 
 
 class Derived:
-    def __init__(self, directory: Path) -> None:
+    """`versions` gives each signal's current version. Rows of any other count as missing."""
+
+    def __init__(self, directory: Path, versions: Mapping[str, str]) -> None:
         self.database = Database(directory / DERIVED_NAME)
+        self.versions = {**versions, PHRASE: MODEL_ID}
+        self.identity = ""
+
+    def open(self) -> None:
+        """Create or upgrade the file. A worker, which only reads, does without."""
         try:
-            self.identity = self._prepare()
+            self._prepare()
         except DamagedLibraryError:
             self.reset()
 
     def reset(self) -> None:
         """Start again with nothing."""
+        log.warning("%s is damaged, and is made again", DERIVED_NAME)
         self.database.close()
         for path in with_journals(self.database.path):
             path.unlink(missing_ok=True)
         self.database = Database(self.database.path)
-        self.identity = self._prepare()
+        self._prepare()
 
     def thumbnail(self, fingerprint: str) -> bytes | None:
-        jpeg: bytes | None = self.database.value(
-            "SELECT jpeg FROM thumbnails WHERE key = ?", fingerprint
-        )
+        query = "SELECT jpeg FROM thumbnails WHERE key = ?"
+        jpeg: bytes | None = self.database.value(query, fingerprint)
         return jpeg
 
-    def vectors(
-        self, kind: str, keys: Sequence[str]
-    ) -> tuple[NDArray[np.bool_], NDArray[np.float32]]:
-        """Which of `keys` have a current vector, and those vectors in order."""
-        query = f"SELECT key, vector FROM {kind} WHERE key IN {EACH} AND maker = ?"
-        stored = dict(self.database.rows(query, listed(keys), _MAKERS[kind]))
+    def has_thumbnails(self, keys: Iterable[str]) -> set[str]:
+        return set(
+            self.database.column(f"SELECT key FROM thumbnails WHERE key IN {EACH}", listed(keys))
+        )
+
+    def vectors(self, signal: str, keys: Sequence[str]) -> tuple[Mask, Floats]:
+        """For a signal of one vector a picture: which of `keys` have it, and those in order."""
+        stored = dict(self._select("key, vectors", signal, keys))
         found = np.array([key in stored for key in keys], dtype=bool)
         packed = np.frombuffer(b"".join(stored[key] for key in keys if key in stored), "<f2")
         return found, packed.astype(np.float32).reshape(found.sum(), -1 if stored else 0)
 
-    def has(self, kind: str, keys: Iterable[str]) -> set[str]:
-        """Those of `keys` that have a current vector."""
-        query = f"SELECT key FROM {kind} WHERE key IN {EACH} AND maker = ?"
-        return set(self.database.column(query, listed(keys), _MAKERS[kind]))
+    def parts(self, signal: str, keys: Iterable[str]) -> dict[str, list[Part]]:
+        found = {}
+        for key, packed, text in self._select("key, vectors, labels", signal, keys):
+            labels = msgspec.json.decode(text or '[["", null]]', type=list[tuple[str, Box | None]])
+            vectors = np.frombuffer(packed, "<f2").astype(np.float32)
+            rows = np.split(vectors, len(labels)) if packed else [None] * len(labels)
+            found[key] = [Part(row, *label) for row, label in zip(rows, labels, strict=True)]
+        return found
+
+    def has(self, signal: str, keys: Iterable[str] | None = None) -> set[str]:
+        """The keys, or those of `keys`, for which the signal is done."""
+        return {key for (key,) in self._select("key", signal, keys)}
 
     def save(
-        self, vectors: Mapping[str, Mapping[str, bytes]], thumbnails: Iterable[Thumbnail] = ()
+        self, parts: Mapping[str, Mapping[str, Packed]], thumbnails: Iterable[Thumbnail] = ()
     ) -> None:
-        """Store packed vectors, given by key and then kind, with their thumbnails."""
+        """Store parts, given by key and then by signal, with their thumbnails."""
         with self.database.write() as connection:
             connection.executemany("REPLACE INTO thumbnails VALUES (?, ?, ?, ?, ?)", thumbnails)
-            for kind, maker in _MAKERS.items():
-                rows = [(key, maker, own[kind]) for key, own in vectors.items() if kind in own]
-                connection.executemany(f"REPLACE INTO {kind} VALUES (?, ?, ?)", rows)
+            for name, version in self.versions.items():
+                rows = [(key, version, *own[name]) for key, own in parts.items() if name in own]
+                connection.executemany(f"REPLACE INTO parts_{name} VALUES (?, ?, ?, ?)", rows)
 
-    def copy_meaning(self, source: str, target: str) -> None:
-        """Give `target` the semantic vectors of `source`, which has the same pixels."""
+    def copy_parts(self, source: str, target: str) -> None:
+        """Give `target` what it lacks of the parts of `source`, which has the same pixels."""
         with self.database.write() as connection:
-            copy = "REPLACE INTO meaning SELECT ?, maker, vector FROM meaning WHERE key = ?"
-            connection.execute(copy, (target, source))
+            for name in self.versions:
+                connection.execute(
+                    f"INSERT OR IGNORE INTO parts_{name}"
+                    f" SELECT ?, version, vectors, labels FROM parts_{name} WHERE key = ?",
+                    (target, source),
+                )
 
     def delete(self, keys: Iterable[str]) -> None:
+        """Delete all that is stored of these pictures, also by signals no longer in use."""
         doomed = listed(keys)
+        tables = self.database.column("SELECT name FROM sqlite_schema WHERE name GLOB 'parts_*'")
         with self.database.write() as connection:
-            for table in TABLES:
+            for table in ("thumbnails", *tables):
                 connection.execute(f"DELETE FROM {table} WHERE key IN {EACH}", (doomed,))
 
-    def keep_texts(self, keys: Iterable[str]) -> None:
-        """Delete the vectors of all other phrases and keywords."""
+    def keep_phrases(self, keys: Iterable[str]) -> None:
+        """Delete the embeddings of all other phrases and keywords."""
         with self.database.write() as connection:
-            connection.execute(f"DELETE FROM text WHERE key NOT IN {EACH}", (listed(keys),))
+            connection.execute(f"DELETE FROM parts_phrase WHERE key NOT IN {EACH}", (listed(keys),))
 
-    def _prepare(self) -> str:
-        if not self.database.value("SELECT count(*) FROM sqlite_schema"):
-            with self.database.connect() as connection:
-                # Large pages waste least room around thumbnails and vectors.
-                connection.execute("PRAGMA page_size = 16384")
-            with self.database.write() as connection:
-                for table in _DEFINITIONS:
-                    connection.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-                connection.execute(
-                    "INSERT OR IGNORE INTO state (rowid, identity, recipe)"
-                    " VALUES (1, hex(randomblob(16)), ?)",
-                    (_RECIPE,),
-                )
-        if not all(map(self.database.has_table, ("state", *TABLES))):
-            raise DamagedLibraryError("The thumbnails and vectors lack a table.")
+    def _select(self, columns: str, signal: str, keys: Iterable[str] | None) -> list[Any]:
+        query = f"SELECT {columns} FROM parts_{signal} WHERE version = ?"
+        if keys is None:
+            return self.database.rows(query, self.versions[signal])
+        return self.database.rows(f"{query} AND key IN {EACH}", self.versions[signal], listed(keys))
+
+    def _prepare(self) -> None:
+        upgrade_derived(self.database, self.versions)
         make_private(self.database.path)
         self.database.use_write_ahead_log()
-        identity: str | None = self.database.value(
-            "SELECT identity FROM state WHERE recipe = ?", _RECIPE
-        )
-        if identity is None:
-            raise DamagedLibraryError("The thumbnails and vectors follow another recipe.")
-        return identity
+        self.identity = self.database.value("SELECT identity FROM state")

@@ -1,7 +1,7 @@
 """The library's format: its tables, and the migrations that lead to them."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from urqe_gallery.errors import DamagedLibraryError, NewerLibraryError
 from urqe_gallery.library.storage.database import Connection, Database
@@ -157,55 +157,113 @@ def _journal_triggers() -> Iterator[str]:
             """.format(row=row)
 
 
+_SIGNALS = """
+-- The signals that extract, and for each the pictures it has yet to do. `in_scan` ones are
+-- extracted as a new file is read. A picture with a `problem` failed, and is not tried again.
+CREATE TABLE signals (name TEXT PRIMARY KEY, version TEXT NOT NULL, in_scan INTEGER NOT NULL);
+CREATE TABLE pending (
+    signal TEXT NOT NULL REFERENCES signals ON DELETE CASCADE,
+    picture INTEGER NOT NULL,
+    problem TEXT,
+    PRIMARY KEY (signal, picture)
+) WITHOUT ROWID;
+CREATE INDEX pending_with_problems ON pending (picture) WHERE problem IS NOT NULL;
+CREATE TRIGGER picture_added AFTER INSERT ON pictures BEGIN
+    INSERT INTO pending SELECT name, new.id, NULL FROM signals WHERE NOT in_scan;
+END;
+CREATE TRIGGER picture_changed AFTER UPDATE OF fingerprint ON pictures
+WHEN old.fingerprint != new.fingerprint BEGIN
+    REPLACE INTO pending SELECT name, new.id, NULL FROM signals;
+END;
+
+DROP INDEX pictures_by_model;
+ALTER TABLE pictures DROP COLUMN model;
+CREATE INDEX pictures_shown ON pictures (online) WHERE path IS NOT NULL;
+-- The version of `spelling.tokens` that filled `picture_text` and `word_text`.
+ALTER TABLE state ADD tokens INTEGER NOT NULL DEFAULT 1;
+"""
+
 MIGRATIONS: list[tuple[str, str]] = [
     ("create the library", _TABLES + "".join(_journal_triggers())),
+    ("queue work by signal", _SIGNALS),
 ]
 """Named SQL scripts. A library of format n has had the first n; never edit a released one.
 
 They run with foreign keys on, so dropping a table deletes the rows that refer to it.
 """
 
-
-def format_version(database: Database) -> int:
-    """Read the format of a library, and refuse one that is newer than we are."""
-    with database.read() as connection:
-        return _checked_version(database, connection)
-
-
-def _checked_version(database: Database, connection: Connection) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
-        raise NewerLibraryError(
-            f"{database.path} has format {version}, from a newer URQE Gallery. "
-            "Upgrade to open it; nothing was changed."
-        )
-    tables = connection.execute("SELECT name FROM sqlite_schema").fetchall()
-    is_ours = ("fingerprints",) in tables if version else not tables
-    if not is_ours:
-        raise DamagedLibraryError(f"{database.path} is not a library's database.")
-    return version
+_DERIVED_TABLES = """
+CREATE TABLE state (identity TEXT);
+INSERT INTO state VALUES (hex(randomblob(16)));
+CREATE TABLE thumbnails (key TEXT PRIMARY KEY, width, height, warning, jpeg BLOB);
+"""
+# Each table of vectors in the derived data of format 1, and the signal that it belongs to now.
+_RENAMED = {"colour": "colour", "palette": "palette", "meaning": "embedding", "text": "phrase"}
 
 
 def migrate(database: Database, back_up: Callable[[], object]) -> None:
     """Bring a library to the current format, in one transaction and after a backup."""
-    version = format_version(database)
+    with database.read() as connection:
+        version = _format(database, connection)
     if version == len(MIGRATIONS):
         return
     if version:
         back_up()
     with database.write() as connection:
         # Another process may have migrated while we waited for the lock.
-        for _, script in MIGRATIONS[_checked_version(database, connection) :]:
-            for statement in _statements(script):
-                connection.execute(statement)
+        for _, script in MIGRATIONS[_format(database, connection) :]:
+            _run(connection, script)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
-def _statements(script: str) -> Iterator[str]:
-    """Split a script, since `executescript` would end the transaction."""
+def upgrade_derived(database: Database, signals: Iterable[str]) -> None:
+    """Give the derived data a table for each signal, keeping all that it holds."""
+    needed = {"state", "thumbnails", *(f"parts_{name}" for name in signals)}
+    with database.connect() as connection:
+        if needed <= _tables(connection):
+            return
+        # Large pages waste least room around thumbnails and vectors. Only a new file takes this.
+        connection.execute("PRAGMA page_size = 16384")
+    with database.write() as connection:
+        if not _tables(connection):
+            _run(connection, _DERIVED_TABLES)
+        if not {"state", "thumbnails"} <= _tables(connection):
+            raise DamagedLibraryError(f"{database.path} lacks a table.")
+        for old in _tables(connection) & _RENAMED.keys():
+            _run(
+                connection,
+                f"ALTER TABLE {old} RENAME maker TO version;"
+                f"ALTER TABLE {old} RENAME vector TO vectors; ALTER TABLE {old} ADD labels;"
+                f"ALTER TABLE {old} RENAME TO parts_{_RENAMED[old]};",
+            )
+        for table in needed - _tables(connection):
+            columns = "key TEXT PRIMARY KEY, version TEXT, vectors BLOB, labels"
+            connection.execute(f"CREATE TABLE {table} ({columns})")
+
+
+def _format(database: Database, connection: Connection) -> int:
+    """Read the format of a library, and refuse one that is newer than we are."""
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise NewerLibraryError(
+            f"{database.path} has format {version}, from a newer URQE Gallery. "
+            "Upgrade to open it; nothing was changed."
+        )
+    tables = _tables(connection)
+    if not ("fingerprints" in tables if version else not tables):
+        raise DamagedLibraryError(f"{database.path} is not a library's database.")
+    return version
+
+
+def _tables(connection: Connection) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT name FROM sqlite_schema")}
+
+
+def _run(connection: Connection, script: str) -> None:
+    """Run statement by statement, since `executescript` would end the transaction."""
     pending = ""
     for piece in script.split(";"):
         pending += piece + ";"
         if sqlite3.complete_statement(pending):
-            yield pending
+            connection.execute(pending)
             pending = ""

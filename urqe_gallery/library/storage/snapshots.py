@@ -1,22 +1,23 @@
 """What is held in memory, saved beside the library so that the next start is quick."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
 from urqe_gallery.errors import StorageError
 from urqe_gallery.files import atomic_write
 from urqe_gallery.library.storage.store import Store
-from urqe_gallery.models.siglip import MODEL_ID
+from urqe_gallery.log import log
 
+T = TypeVar("T")
 Name = Literal["pictures", "network"]
 
 # Raise this whenever a snapshot's arrays change in name or meaning.
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 def save(store: Store, name: Name, revision: int, arrays: Mapping[str, Any]) -> None:
@@ -26,16 +27,19 @@ def save(store: Store, name: Name, revision: int, arrays: Mapping[str, Any]) -> 
         np.savez(stream, revision=revision, **arrays, origin=_origin(store))
 
 
-def load(store: Store, name: Name) -> tuple[int, dict[str, Any]] | None:
-    """The revision and arrays of a snapshot; None if it is absent, damaged or out of place."""
+def load(store: Store, name: Name, build: Callable[[int, dict[str, Any]], T]) -> T | None:
+    """What `build` makes of a snapshot's revision and arrays; None if it cannot be trusted."""
     try:
         arrays = _read(_path(store, name))
         origin, revision = str(arrays.pop("origin")), int(arrays.pop("revision"))
-    # Damage surfaces from zipfile and numpy as nearly any kind of error.
-    except Exception:
-        return None
-    is_past = revision <= store.database.value("SELECT revision FROM state")
-    return (revision, arrays) if is_past and origin == _origin(store) else None
+        if revision <= store.revision and origin == _origin(store):
+            return build(revision, arrays)
+    except FileNotFoundError:
+        pass
+    # Damage, or the arrays of another version, surface as nearly any kind of error.
+    except Exception as error:
+        log.info("%s.cache is made again after %s", name, type(error).__name__)
+    return None
 
 
 def clear(store: Store) -> None:
@@ -67,4 +71,5 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _origin(store: Store) -> str:
     identity = store.database.value("SELECT identity FROM state")
-    return f"{_LAYOUT} {identity} {store.derived.identity} {MODEL_ID}"
+    versions = [store.derived.versions[signal] for signal in ("colour", "palette", "embedding")]
+    return f"{_LAYOUT} {identity} {store.derived.identity} {versions}"

@@ -1,15 +1,17 @@
 """The library's folder: its database, derived data and backups, opened together."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from urqe_gallery.errors import DamagedLibraryError, StorageError
 from urqe_gallery.library.storage import schema
 from urqe_gallery.library.storage.backups import DATABASE_NAME, Backups
-from urqe_gallery.library.storage.database import Connection, Database
+from urqe_gallery.library.storage.database import EACH, Connection, Database, listed
 from urqe_gallery.library.storage.derived import DERIVED_NAME, Derived
+from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.library.storage.undo import Change, recording
+from urqe_gallery.log import log, open_log
 from urqe_gallery.paths import make_private
 
 REVISION = "(SELECT revision FROM state)"
@@ -19,17 +21,22 @@ _PRIVATE_FOLDER = 0o700
 
 
 class Store:
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, extractors: Sequence[type[Extractor]]) -> None:
         self.directory = directory
+        self.extractors = {each.name: each for each in extractors}
+        self.in_scan = [each for each in extractors if each.needs == "thumbnail"]
+        self.derived = Derived(directory, {each.name: each.version for each in extractors})
         self.backups = Backups(directory)
         self.database = Database(directory / DATABASE_NAME)
         self._has_changed = False
-        with ExitStack() as on_failure:
-            on_failure.callback(self.database.close)
+        with ExitStack() as resources:
+            resources.callback(self.database.close)
+            resources.callback(lambda: self.derived.database.close())
             try:
                 self._open_database()
-                self.derived = Derived(directory)
-                on_failure.callback(self.derived.database.close)
+                handler = resources.enter_context(closing(open_log(directory)))
+                resources.callback(log.removeHandler, handler)
+                self.derived.open()
                 self.adopt_derived()
             except DamagedLibraryError as error:
                 raise DamagedLibraryError(self.backups.offer()) from error
@@ -38,7 +45,11 @@ class Store:
                     f"Could not open a library in {directory}: {error.strerror}. "
                     "Choose a folder you can write to."
                 ) from error
-            on_failure.pop_all()
+            self._resources = resources.pop_all()
+
+    @property
+    def revision(self) -> int:
+        return int(self.database.value("SELECT revision FROM state"))
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -54,15 +65,37 @@ class Store:
         with self.write() as connection, recording(connection, self.write) as change:
             yield connection, change
 
-    def adopt_derived(self) -> None:
-        """If the derived data is not the one we filled, have the next scan read every file."""
-        if self.database.value("SELECT derived FROM state") == self.derived.identity:
+    def adopt_derived(self, afresh: bool = False) -> None:
+        """Queue the work that new or changed signals, or another file of derived data, call for."""
+        derived, had_changed = self.derived, self._has_changed
+        is_other = self.database.value("SELECT derived FROM state") != derived.identity
+        wanted = {(n, each.version, each in self.in_scan) for n, each in self.extractors.items()}
+        known = set(self.database.rows("SELECT * FROM signals"))
+        if known == wanted and not is_other and not afresh:
             return
         with self.write() as connection:
-            connection.execute("UPDATE state SET derived = ?", (self.derived.identity,))
-            connection.execute("UPDATE files SET stamp = NULL")
-            connection.execute(f"UPDATE pictures SET model = NULL, revision = {REVISION}")
-        self._has_changed = False
+            if is_other:
+                connection.execute("UPDATE state SET derived = ?", (derived.identity,))
+                connection.execute("UPDATE files SET stamp = NULL")
+            for signal in known | wanted if is_other or afresh else known ^ wanted:
+                connection.execute("DELETE FROM signals WHERE name = ?", signal[:1])
+            for name, *rest in wanted:
+                insert = "INSERT OR IGNORE INTO signals VALUES (?, ?, ?)"
+                if connection.execute(insert, (name, *rest)).rowcount:
+                    connection.execute(
+                        "INSERT INTO pending SELECT ?, id, NULL FROM pictures"
+                        f" WHERE fingerprint NOT IN {EACH}",
+                        (name, listed(derived.has(name))),
+                    )
+        self._has_changed = had_changed
+
+    def queue(self, connection: Connection, signal: str, fingerprints: list[str]) -> None:
+        """Queue for a signal those of these pictures that lack it."""
+        connection.execute(
+            "INSERT OR IGNORE INTO pending SELECT ?, picture, NULL FROM fingerprints"
+            f" WHERE fingerprint IN {EACH}",
+            (signal, listed(set(fingerprints) - self.derived.has(signal, fingerprints))),
+        )
 
     def back_up_changes(self) -> None:
         """Make an automatic backup, if anything was changed and one is due."""
@@ -74,8 +107,7 @@ class Store:
         # The library itself is whole, so a backup that finds no room must not fail the caller.
         with suppress(StorageError, OSError):
             self.back_up_changes()
-        self.database.close()
-        self.derived.database.close()
+        self._resources.close()
 
     def _open_database(self) -> None:
         self.directory.mkdir(mode=_PRIVATE_FOLDER, parents=True, exist_ok=True)

@@ -13,16 +13,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from urqe_gallery.arrays import Floats, Ids
 from urqe_gallery.processes import usable_cores
-from urqe_gallery.search.arrays import Floats, Ids
-
-EMBEDDING_AXES = 256
-COLOUR_AXES = 160
-CODE_SIZE = EMBEDDING_AXES + COLOUR_AXES
 
 SHARPNESS = 1.7
 _FLOOR = 0.5
-# The scan's straight line meets the kernel at a product of 0, and at this one of good matches.
+# The scan linearises the kernel between a product of 0 and this one, which good matches have.
 _CLOSE = 0.5
 # Fewer rows are not worth waking a thread for, and past four threads memory is the limit.
 _ROWS_PER_THREAD = 40_000
@@ -79,13 +75,13 @@ class Codes:
         result *= others.fade if rows is None else others.fade[rows]
         return result
 
-    def aim(self, weights: Floats) -> Floats:
-        """The unit direction in which these weighted marks raise scores."""
+    def direction(self, weights: Floats) -> Floats:
+        """The query vector: the unit direction in which these weighted marks raise scores."""
         direction = (weights * self.fade * self.scale).astype(np.float32) @ self.values
         return direction / (float(np.linalg.norm(direction)) + 1e-20)
 
     def scan(self, marks: "Codes", mixtures: Floats, known: Floats) -> Floats:
-        """`known` plus a straight-line stand-in for `mixtures @ marks.kernel(self)`.
+        """`known` plus a linear approximation of `mixtures @ marks.kernel(self)`.
 
         The marks are summed first, so the cost does not grow with their number.
         """

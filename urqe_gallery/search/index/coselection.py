@@ -1,23 +1,15 @@
-"""What was chosen together: the library's searches and tags as the engine's records.
+"""What was chosen together: the engine's model of the library's records."""
 
-Picture p is variable 2p, and keyword or phrase w is variable 2w + 1.
-"""
-
-import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
-from urqe_gallery.library.fingerprint import tie_of
-from urqe_gallery.library.history import LIKED
+from urqe_gallery.arrays import Floats, Ids
+from urqe_gallery.library.records import Records
 from urqe_gallery.library.storage import snapshots
-from urqe_gallery.library.storage.database import EACH, Connection, listed
 from urqe_gallery.library.storage.store import Store
-from urqe_gallery.search.arrays import Floats, Ids
 from urqe_gallery.urqe import Model
-
-Id = TypeVar("Id", int, Ids)
 
 CONFIDENCE = 3.0
 """The engine's r: a pair chosen together once predicts a quarter."""
@@ -25,21 +17,13 @@ CONFIDENCE = 3.0
 # Rows of weights that one round of a push may read: a fraction of a millisecond.
 _PUSH_BUDGET = 800
 
-_MEMBERS = f"""
-    SELECT 2 * search, 2 * picture FROM marks JOIN searches ON id = search
-    WHERE search IN (SELECT value FROM json_each(?1)) AND finished AND value >= {LIKED}
-    UNION ALL
-    SELECT 2 * search, 2 * word + 1 FROM search_words JOIN searches ON id = search
-    WHERE search IN (SELECT value FROM json_each(?1)) AND finished AND wanted
-    UNION ALL
-    SELECT 2 * picture + 1, 2 * word + 1 FROM tags
-    WHERE picture IN (SELECT value FROM json_each(?2))
-"""
-
 
 @dataclass(frozen=True)
 class Links:
-    """The pictures and words that one variable reaches, and how strongly."""
+    """The pictures and words that one variable reaches, in ascending order, and how strongly.
+
+    `own` is its link to itself.
+    """
 
     pictures: Ids
     to_pictures: Floats
@@ -51,22 +35,28 @@ class Links:
 NO_LINKS = Links(np.zeros(0, np.int64), np.zeros(0), np.zeros(0, np.int64), np.zeros(0), 0.0)
 
 
-def picture_variable(picture: Id) -> Id:
-    return 2 * picture
+def summed(parts: Sequence[Links]) -> Links:
+    parts = [each for each in parts if each is not NO_LINKS]
+    if len(parts) < 2:
+        return parts[0] if parts else NO_LINKS
+    pictures = _totals([(each.pictures, each.to_pictures) for each in parts])
+    words = _totals([(each.words, each.to_words) for each in parts])
+    return Links(*pictures, *words, sum(each.own for each in parts))
 
 
-def word_variable(word: Id) -> Id:
-    return 2 * word + 1
+def _totals(parts: list[tuple[Ids, Floats]]) -> tuple[Ids, Floats]:
+    ids, positions = np.unique(np.concatenate([ids for ids, _ in parts]), return_inverse=True)
+    return ids, np.bincount(positions, np.concatenate([each for _, each in parts])).astype(float)
 
 
-class Network:
+class CoSelection:
     """Follows the library by revision. `version` changes whenever the weights do."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        snapshot = snapshots.load(store, "network")
-        self.revision = snapshot[0] if snapshot else -1
-        self.model = Model.from_arrays(snapshot[1]) if snapshot else Model.empty(CONFIDENCE)
+        self._records = Records(store.database)
+        saved = snapshots.load(store, "network", lambda at, arrays: (at, Model.from_arrays(arrays)))
+        self.revision, self.model = saved or (-1, Model.empty(CONFIDENCE))
         self.version = object()
         self.unsaved = 0
 
@@ -75,14 +65,9 @@ class Network:
         snapshots.save(self._store, "network", self.revision, self.model.to_arrays())
 
     def catch_up(self) -> None:
-        with self._store.database.read() as connection:
-            (revision,) = connection.execute("SELECT revision FROM state").fetchone()
-            changed = "SELECT key FROM records WHERE revision > ?"
-            keys = [key for (key,) in connection.execute(changed, (self.revision,))]
-            records = _read_records(connection, keys) if keys else {}
-            ties = _read_ties(connection, records) if keys else {}
+        revision, records, ties = self._records.changed(self.revision)
         if records:
-            # After a bulk edit, a waiting click goes first; the weights follow at the next rest.
+            # After a bulk edit, a waiting click goes first; `Index.tidy` does the rest.
             self.model.set_records(records, ties, hurry=self.revision >= 0)
             self.version = object()
             self.unsaved += len(records)
@@ -118,31 +103,3 @@ class Network:
         """The past searches that hold both variables."""
         keys = np.intersect1d(self.model.records_of(first), self.model.records_of(second))
         return [int(key) // 2 for key in keys if key % 2 == 0]
-
-
-def _read_records(connection: Connection, keys: list[int]) -> dict[int, list[int]]:
-    searches = listed(key // 2 for key in keys if key % 2 == 0)
-    pictures = listed(key // 2 for key in keys if key % 2 == 1)
-    records: dict[int, list[int]] = {key: [] for key in keys}
-    for key, variable in connection.execute(_MEMBERS, (searches, pictures)):
-        records[key].append(variable)
-    for key, members in records.items():
-        if key % 2 == 1 and members:
-            members.append(picture_variable(key // 2))
-    return records
-
-
-def _read_ties(connection: Connection, records: dict[int, list[int]]) -> dict[int, int]:
-    variables = set().union(*records.values())
-    pictures = connection.execute(
-        f"SELECT id, fingerprint FROM pictures WHERE id IN {EACH}",
-        (listed(each // 2 for each in variables if each % 2 == 0),),
-    )
-    ties = {picture_variable(picture): tie_of(fingerprint) for picture, fingerprint in pictures}
-    words = connection.execute(
-        f"SELECT id, is_phrase || key FROM words WHERE id IN {EACH}",
-        (listed(each // 2 for each in variables if each % 2 == 1),),
-    )
-    for word, key in words:
-        ties[word_variable(word)] = tie_of(hashlib.sha256(key.encode()).hexdigest())
-    return ties

@@ -5,18 +5,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import numpy as np
+from PIL import Image
 
+from urqe_gallery.arrays import Floats, Ids
 from urqe_gallery.errors import StorageError
 from urqe_gallery.library.pictures import Pictures
+from urqe_gallery.library.records import Records
 from urqe_gallery.library.storage import snapshots
+from urqe_gallery.library.storage.derived import Part
+from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.library.storage.store import Store
-from urqe_gallery.search.arrays import Ids, parse_ids
-from urqe_gallery.search.index.catalogue import SPACE_SAMPLE, Catalogue
-from urqe_gallery.search.index.coselection import Network
-from urqe_gallery.search.index.phrases import Encoders
+from urqe_gallery.library.tags import Tags
+from urqe_gallery.library.words import Words
+from urqe_gallery.processes import usable_cores
+from urqe_gallery.search.index.catalogue import PROJECTION_SAMPLE, Catalogue
+from urqe_gallery.search.index.coselection import CoSelection
+from urqe_gallery.search.index.phrases import Phrases
+from urqe_gallery.spelling import leaf_of, text_key
 from urqe_gallery.urqe import Model
 
-# The space is fitted again once the library has changed size by this share.
+# The projection is fitted again once the library has changed size by this share.
 _DRIFT_WHILE_INDEXING = 1.0
 _DRIFT_AT_REST = 0.1
 # A snapshot is saved once catching up from the old one would take about as long as saving.
@@ -28,17 +36,22 @@ _SETTLE_STEP = 300
 _SETTLED_AT_CLOSE = 50_000
 
 
-class Memory:
-    """Use `catalogue` and `network` only inside `with memory.current()`."""
+class Index:
+    """Use `catalogue` and `coselection` only inside `with index.current()`."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
         self.pictures = Pictures(store)
-        self.encoders = Encoders(store)
+        self.words = Words(store.database)
+        self.tags = Tags(store.database)
+        self.records = Records(store.database)
+        self.phrases = Phrases(store)
+        self._extractors: dict[str, Extractor] = {}
+        self._loading = threading.Lock()
         self._lock = threading.RLock()
         self._depth = 0
         self._catalogue: Catalogue | None = None
-        self._network: Network | None = None
+        self._coselection: CoSelection | None = None
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -60,21 +73,35 @@ class Memory:
         return self._catalogue
 
     @property
-    def network(self) -> Network:
-        if self._network is None:
-            self._network = Network(self.store)
-            self._network.catch_up()
-        return self._network
+    def coselection(self) -> CoSelection:
+        if self._coselection is None:
+            self._coselection = CoSelection(self.store)
+            self._coselection.catch_up()
+        return self._coselection
 
-    def select(self, query: str, *parameters: object) -> Ids:
-        """The pictures in a query's `picture` column, among those the catalogue knows."""
-        joined = f"SELECT group_concat(picture) FROM ({query})"
-        pictures = parse_ids(self.store.database.value(joined, *parameters))
-        return pictures[pictures < self.catalogue.size]
+    def parts(self, signal: str, pictures: Ids) -> dict[int, list[Part]]:
+        """What a signal has extracted, for those of the pictures that it has done."""
+        keys = self.pictures.fingerprints(pictures.tolist())
+        found = self.store.derived.parts(signal, keys)
+        return {
+            p: found[key] for p, key in zip(pictures.tolist(), keys, strict=True) if key in found
+        }
+
+    def embedding_of(self, text: str) -> Floats | None:
+        """None unless the model is installed and the library has embeddings to compare it with."""
+        has_embedding = self.catalogue.projection.has_embedding
+        return self.phrases.embed(text_key(leaf_of(text))) if has_embedding else None
+
+    def vector_of(self, signal: str, image: Image.Image) -> Floats:
+        """Run a one-vector signal in this process, on a picture from outside the library."""
+        with self._loading:
+            if signal not in self._extractors:
+                self._extractors[signal] = self.store.extractors[signal](usable_cores())
+        return np.asarray(self._extractors[signal].extract(image)[0].vector)
 
     def learned(self, phrase_key: str) -> None:
         """Take in a finished search now, rather than on the next click."""
-        self.encoders.keep(phrase_key)
+        self.phrases.keep(phrase_key)
         with self._lock:
             self._catch_up()
 
@@ -83,10 +110,10 @@ class Memory:
         if self._catalogue is not None:
             self._refit(_DRIFT_WHILE_INDEXING)
 
-    def rest(self) -> None:
-        """Do the work that can wait: fit the space, settle the weights, and save both."""
+    def tidy(self) -> None:
+        """Do the work that can wait: fit the projection, settle the weights, and save both."""
         with self.current():
-            is_small = np.count_nonzero(self.catalogue["is_shown"]) <= SPACE_SAMPLE
+            is_small = np.count_nonzero(self.catalogue.is_shown) <= PROJECTION_SAMPLE
         self._refit(0.0 if is_small else _DRIFT_AT_REST)
         self.settle()
         self._save()
@@ -104,38 +131,38 @@ class Memory:
         sample.set_records({0: [0, 1]})
         sample.spread(0)
         with self.current():
-            self.network.catch_up()
-            has_meaning = self.catalogue.space.has_meaning
-        if has_meaning:
-            self.encoders.warm_up()
+            self.coselection.catch_up()
+            has_embedding = self.catalogue.projection.has_embedding
+        if has_embedding:
+            self.phrases.warm_up()
 
     def close(self) -> None:
         with self._lock, suppress(StorageError):
-            if self._network is not None:
+            if self._coselection is not None:
                 # Or it would save searches that another process has since forgotten.
-                self._network.catch_up()
-                self._network.settle(_SETTLED_AT_CLOSE)
+                self._coselection.catch_up()
+                self._coselection.settle(_SETTLED_AT_CLOSE)
             self._save()
-        self._catalogue = self._network = None
+        self._catalogue = self._coselection = None
 
     def forget(self) -> None:
         """Drop everything, here and on disk. It is derived again on first use."""
         with self._lock:
-            self._catalogue = self._network = None
-            self.encoders.forget()
+            self._catalogue = self._coselection = None
+            self.phrases.forget()
             snapshots.clear(self.store)
 
     def _save(self) -> None:
         with self._lock:
-            catalogue, network = self._catalogue, self._network
+            catalogue, network = self._catalogue, self._coselection
             if network and network.unsaved >= _UNSAVED_RECORDS:
                 network.save()
             if catalogue and catalogue.unsaved > _UNSAVED_SHARE * catalogue.size:
                 catalogue.save()
 
     def _catch_up(self) -> None:
-        # The network first, so that it never names a picture that the catalogue lacks.
-        for follower in (self._network, self._catalogue):
+        # The records first, so that they never name a picture that the catalogue lacks.
+        for follower in (self._coselection, self._catalogue):
             if follower is not None:
                 follower.catch_up()
 
@@ -143,7 +170,7 @@ class Memory:
         with self.current():
             if self.catalogue.drift() <= allowed_drift:
                 return
-        # Outside the lock: searches go on with the old space meanwhile.
+        # Outside the lock: searches go on with the old projection meanwhile.
         fresh = Catalogue(self.store)
         fresh.catch_up()
         with self._lock:
@@ -151,5 +178,5 @@ class Memory:
 
     def _settle_some(self) -> bool:
         with self.current():
-            self.network.settle(_SETTLE_STEP)
-            return self.network.model.is_settled
+            self.coselection.settle(_SETTLE_STEP)
+            return self.coselection.model.is_settled

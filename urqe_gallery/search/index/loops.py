@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from urqe_gallery.arrays import Floats, Ids
 from urqe_gallery.jit import compiled
-from urqe_gallery.search.arrays import Floats, Ids
-from urqe_gallery.search.index.codes import CODE_SIZE
-from urqe_gallery.signals.look import PALETTE_SIZE
+from urqe_gallery.search.index.sizes import CODE_SIZE, PALETTE_SIZE
+from urqe_gallery.urqe import Ipm, varied_order
 
 Bytes = NDArray[np.int8]
 # Queries come widened, which saves the loop from doing it for every picture.
@@ -83,39 +83,6 @@ def links_to(starts: Ids, targets: Ids, strengths: Floats, pictures: Ids) -> Flo
 
 
 @compiled
-def pick_in_turn(
-    order_by: Floats, scores: Floats, covariance: Floats, noise: float, count: int
-) -> Ids:
-    """Pick the best, take it for a dislike of this noise, and repeat: an incremental Cholesky."""
-    size = len(scores)
-    lowered = np.zeros(size, np.float32)
-    factor = np.zeros((count, size), np.float32)
-    picks = np.zeros(count, np.int64)
-    is_picked = np.zeros(size, np.bool_)
-    for turn in range(count):
-        pick = -1
-        for i in range(size):
-            is_better = pick < 0 or order_by[i] - lowered[i] > order_by[pick] - lowered[pick]
-            if is_better and not is_picked[i]:
-                pick = i
-        picks[turn] = pick
-        is_picked[pick] = True
-        column = factor[turn]
-        for i in range(size):
-            column[i] = covariance[pick, i]
-        for earlier in range(turn):
-            overlap = factor[earlier, pick]
-            for i in range(size):
-                column[i] -= overlap * factor[earlier, i]
-        spread = np.sqrt(max(column[pick], 0.0) + noise)
-        surprise = max(scores[pick] - lowered[pick], 0.0) / spread
-        for i in range(size):
-            column[i] /= spread
-            lowered[i] += surprise * column[i]
-    return picks
-
-
-@compiled
 def stack_leaders(
     codes: Bytes, palettes: Bytes, least_cosine: float, most_distance: float, reach: int, most: int
 ) -> Ids:
@@ -154,5 +121,6 @@ def warm_up() -> None:
     scan(query, one, one, code, one, one, one, one[None], 0, 1)
     add_links(np.zeros(2, np.int64), row, one, one, one)
     links_to(row, row, one, row)
-    pick_in_turn(one, one, one[None], 1.0, 1)
+    Ipm().extend(np.ones((1, 1)), 1.0)
+    varied_order(one, one, one[None], 1, 1.0)
     stack_leaders(code, code, 1.0, 1.0, 1, 1)

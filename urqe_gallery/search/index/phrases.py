@@ -1,4 +1,4 @@
-"""The semantic model in this process: loaded on first need, its text vectors remembered."""
+"""Embeddings of phrases and keywords, from a text tower that is loaded on first need."""
 
 import threading
 from collections import OrderedDict
@@ -6,19 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from urqe_gallery import limits
-from urqe_gallery.library.storage.database import EACH, listed
-from urqe_gallery.library.storage.derived import pack
+from urqe_gallery.arrays import Floats, Ids, Mask
+from urqe_gallery.library.storage.derived import PHRASE, Part, pack
 from urqe_gallery.library.storage.store import Store
-from urqe_gallery.library.words import IS_USED
+from urqe_gallery.library.words import Words
 from urqe_gallery.models import siglip
-from urqe_gallery.processes import usable_cores
 from urqe_gallery.progress import Progress
-from urqe_gallery.search.arrays import Floats, Ids, Mask
-from urqe_gallery.signals.look import look_vectors
-from urqe_gallery.spelling import leaf_of
 
 # Room for every text of the largest search: its keywords, and a phrase of nothing but exclusions.
 _RECENT_TEXTS = limits.KEYWORDS_IN_SEARCH + limits.PHRASE_CHARACTERS // 2
@@ -26,7 +21,7 @@ _RECENT_TEXTS = limits.KEYWORDS_IN_SEARCH + limits.PHRASE_CHARACTERS // 2
 _BATCH = 8
 
 
-class _Phrases(NamedTuple):
+class _Remembered(NamedTuple):
     """Of the phrases up to word `last`, those with their vectors, and those that had none."""
 
     words: Ids
@@ -35,31 +30,31 @@ class _Phrases(NamedTuple):
     last: int
 
 
-_NO_PHRASES = _Phrases(
+_NO_PHRASES = _Remembered(
     np.zeros(0, np.int64), np.zeros((0, siglip.EMBEDDING_SIZE), np.float32), [], 0
 )
 
 
-class Encoders:
+class Phrases:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._words = Words(store.database)
         self._lock = threading.RLock()
         self._text: siglip.TextEncoder | None = None
-        self._picture: siglip.PictureEncoder | None = None
         self._vocabulary: tuple[list[str], Floats] | None = None
         self._commonplace = np.zeros(siglip.EMBEDDING_SIZE, np.float32)
         self._recent: OrderedDict[str, Floats] = OrderedDict()
         # Apart from the lock under which a model loads, which takes seconds.
         self._recent_lock = threading.Lock()
-        self._phrases = _NO_PHRASES
+        self._remembered = _NO_PHRASES
 
-    def text(self, key: str) -> Floats | None:
+    def embed(self, key: str) -> Floats | None:
         """The vector of a phrase or keyword; None without the model."""
         if not siglip.is_installed():
             return None
         vector = self._recent.get(key)
         if vector is None:
-            found, stored = self._store.derived.vectors("text", [key])
+            found, stored = self._store.derived.vectors(PHRASE, [key])
             vector = stored[0] if found[0] else self._encode([key])[0]
         with self._recent_lock:
             self._recent[key] = vector
@@ -70,18 +65,10 @@ class Encoders:
 
     def stored(self, keys: list[str]) -> tuple[Mask, Floats]:
         """Which keywords have a vector, and those vectors. A few missing ones are made now."""
-        missing = sorted(set(keys) - self._store.derived.has("text", keys))
+        missing = sorted(set(keys) - self._store.derived.has(PHRASE, keys))
         if missing and siglip.is_installed():
             self._save(missing[:_BATCH])
-        return self._store.derived.vectors("text", keys)
-
-    def picture(self, image: Image.Image, with_meaning: bool) -> dict[str, Floats]:
-        vectors: dict[str, Floats] = {**look_vectors(image)}
-        if with_meaning and siglip.is_installed():
-            with self._lock:
-                self._picture = self._picture or siglip.PictureEncoder(usable_cores())
-            vectors["meaning"] = self._picture.encode(image)
-        return vectors
+        return self._store.derived.vectors(PHRASE, keys)
 
     def vocabulary(self) -> tuple[list[str], Floats] | None:
         """The starter words and their distinctive vectors; None without the model."""
@@ -101,37 +88,35 @@ class Encoders:
     def keep(self, key: str) -> None:
         """Store the vector of a phrase that has just been learned, if it is at hand."""
         if (vector := self._recent.get(key)) is not None:
-            self._store.derived.save({key: {"text": pack(vector)}})
+            self._store.derived.save({key: {PHRASE: pack([Part(vector)])}})
 
     def forget(self) -> None:
         """Drop the texts that were typed or remembered."""
         with self._recent_lock:
             self._recent.clear()
-        self._phrases = _NO_PHRASES
+        self._remembered = _NO_PHRASES
 
     def catch_up(self, progress: Progress, limit: int | None = None) -> None:
         """Store the vectors of the keywords and remembered phrases that lack one."""
         if not siglip.is_installed():
             return
-        words = self._store.database.rows(f"SELECT key, is_phrase FROM words WHERE {IS_USED}")
-        keys = {key if is_phrase else leaf_of(key) for key, is_phrase in words}
-        missing = sorted(keys - self._store.derived.has("text", keys))[:limit]
+        keys = self._words.text_keys()
+        missing = sorted(keys - self._store.derived.has(PHRASE, keys))[:limit]
         for start in range(0, len(missing), _BATCH):
             progress("Understanding words", start, len(missing))
             self._save(missing[start : start + _BATCH])
 
-    def remembered_phrases(self) -> tuple[Ids, Floats]:
+    def remembered(self) -> tuple[Ids, Floats]:
         """The word ids and vectors of the phrases of past searches."""
-        words, vectors, waiting, last = self._phrases
-        query = f"SELECT id, key FROM words WHERE (id > ? OR id IN {EACH}) AND +is_phrase"
-        rows = self._store.database.rows(query, last, listed(waiting))
-        asked = np.array([word for word, _ in rows], np.int64)
-        found, fresh = self._store.derived.vectors("text", [key for _, key in rows])
+        words, vectors, waiting, last = self._remembered
+        keys = self._words.phrases(last, waiting)
+        asked = np.array(list(keys), np.int64)
+        found, fresh = self._store.derived.vectors(PHRASE, list(keys.values()))
         if found.any():
             words = np.concatenate([words, asked[found]])
             vectors = np.concatenate([vectors, fresh])
         last = int(asked.max(initial=last))
-        self._phrases = _Phrases(words, vectors, asked[~found].tolist(), last)
+        self._remembered = _Remembered(words, vectors, asked[~found].tolist(), last)
         return words, vectors
 
     def warm_up(self) -> None:
@@ -140,7 +125,7 @@ class Encoders:
 
     def _save(self, keys: list[str]) -> None:
         vectors = zip(keys, self._encode(keys), strict=True)
-        self._store.derived.save({key: {"text": pack(vector)} for key, vector in vectors})
+        self._store.derived.save({key: {PHRASE: pack([Part(vector)])} for key, vector in vectors})
 
     def _encode(self, keys: Sequence[str]) -> Floats:
         with self._lock:

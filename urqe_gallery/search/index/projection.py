@@ -1,18 +1,19 @@
-"""The space that a library's pictures are compared in, fitted to that library.
+"""The projection of colour and embedding into the space where pictures are compared.
 
-Three steps, each eased off while the library is too small to support it: keep and partly whiten
-the principal axes; shrink the directions in which near neighbours differ; and spread out crowded
-regions, so that a picture like many others is not near everything.
+It is fitted to the library in three steps, each eased off while there are too few pictures: keep
+and partly whiten the principal axes; shrink the directions in which near neighbours differ; and
+spread out crowded regions, so that a picture like many others is not near everything.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from urqe_gallery.search.arrays import Floats, Mask
-from urqe_gallery.search.index.codes import CODE_SIZE, COLOUR_AXES, EMBEDDING_AXES, Codes
+from urqe_gallery.arrays import Floats, Mask, unit
+from urqe_gallery.search.index.codes import Codes
+from urqe_gallery.search.index.sizes import CODE_SIZE, COLOUR_AXES, EMBEDDING_AXES
 
 
 class Recipe(NamedTuple):
@@ -20,8 +21,8 @@ class Recipe(NamedTuple):
     whitening: float
 
 
-RECIPES = {"meaning": Recipe(EMBEDDING_AXES, 0.0), "colour": Recipe(COLOUR_AXES, 0.25)}
-MEANING_SHARE = 0.7
+RECIPES = {"embedding": Recipe(EMBEDDING_AXES, 0.0), "colour": Recipe(COLOUR_AXES, 0.25)}
+EMBEDDING_SHARE = 0.7
 """Of the cosine of two pictures; colour has the rest, or all of it without the semantic model."""
 
 # Library sizes at which centring and whitening are at half strength, and spreading at full.
@@ -45,100 +46,99 @@ _CHUNK = 1_000
 
 
 class Vectors(NamedTuple):
-    """Some pictures' raw vectors. `meaning` has a row for each that is `understood`."""
+    """Some pictures' raw vectors. `embedding` has a row for each that is `embedded`."""
 
     colour: Floats
-    meaning: Floats
-    understood: Mask
+    embedding: Floats
+    embedded: Mask
 
 
 @dataclass(frozen=True)
-class Space:
-    """`arrays` holds each kind's centre and map, and the references for crowding."""
+class Projection:
+    """`arrays` holds each signal's centre and map, and the references for crowding."""
 
-    arrays: Mapping[str, Any]
+    arrays: Mapping[str, Floats]
 
     @classmethod
-    def fit(cls, sample: Vectors) -> "Space":
-        arrays: dict[str, Any] = {}
-        for kind, recipe in RECIPES.items():
-            if len(vectors := getattr(sample, kind)):
-                arrays[f"{kind}_centre"], arrays[f"{kind}_map"] = _principal_map(vectors, recipe)
-        space = cls(arrays)
-        directions, _ = space._directions(sample)
-        for kind, part in zip(RECIPES, np.hsplit(directions, [EMBEDDING_AXES]), strict=True):
+    def fit(cls, sample: Vectors) -> "Projection":
+        arrays: dict[str, Floats] = {}
+        for signal, recipe in RECIPES.items():
+            if len(vectors := getattr(sample, signal)):
+                arrays[f"{signal}_centre"], arrays[f"{signal}_map"] = _principal_map(
+                    vectors, recipe
+                )
+        projection = cls(arrays)
+        directions, _ = projection._directions(sample)
+        for signal, part in zip(RECIPES, np.hsplit(directions, [EMBEDDING_AXES]), strict=True):
             rows = np.flatnonzero(part.any(axis=1))[:_NEIGHBOUR_SAMPLE]
             if len(rows) >= _PICTURES_PER_NEIGHBOUR:
                 whitener = _neighbour_whitener(part[rows], directions[rows])
-                arrays[f"{kind}_map"] = arrays[f"{kind}_map"] @ whitener
-        if space.has_meaning:
-            arrays["meaning_unmap"] = np.linalg.pinv(arrays["meaning_map"], rcond=1e-4)
-        colour_only = sample._replace(understood=np.zeros_like(sample.understood))
+                arrays[f"{signal}_map"] = arrays[f"{signal}_map"] @ whitener
+        if projection.has_embedding:
+            arrays["embedding_unmap"] = np.linalg.pinv(arrays["embedding_map"], rcond=1e-4)
+        colour_only = sample._replace(embedded=np.zeros_like(sample.embedded))
         for name, vectors, rows in (
-            ("meaning", sample, np.flatnonzero(sample.understood)),
+            ("embedding", sample, np.flatnonzero(sample.embedded)),
             ("colour", colour_only, np.arange(len(sample.colour))),
         ):
-            references = space._directions(vectors)[0][rows[:_REFERENCES]]
+            references = projection._directions(vectors)[0][rows[:_REFERENCES]]
             arrays[f"{name}_references"] = references
-            arrays[f"{name}_power"] = _CROWD_POWER * min(len(rows) / _FULLY_SPREAD, 1)
+            arrays[f"{name}_power"] = np.array(_CROWD_POWER * min(len(rows) / _FULLY_SPREAD, 1))
             arrays[f"{name}_room"] = _room(references, references).sum() / max(len(references), 1)
-        return space
+        return projection
 
     @property
-    def has_meaning(self) -> bool:
-        return "meaning_map" in self.arrays
+    def has_embedding(self) -> bool:
+        return "embedding_map" in self.arrays
 
     def encode(self, vectors: Vectors) -> tuple[Codes, Floats]:
-        """The codes, and the factors that restore their meanings: 0 where there is none."""
+        """The codes, and the scales that restore their embeddings: 0 where there is none."""
         directions, lengths = self._directions(vectors)
         stretch = np.ones(len(directions), np.float32)
-        for name, rows in (("meaning", lengths > 0), ("colour", lengths == 0)):
+        for name, rows in (("embedding", lengths > 0), ("colour", lengths == 0)):
             references = self.arrays[f"{name}_references"]
             if rows.any() and len(references):
                 crowding = self.arrays[f"{name}_room"] / _room(directions[rows], references)
                 stretch[rows] = crowding ** self.arrays[f"{name}_power"]
         stretch = stretch.clip(*_STRETCH_RANGE)
-        return Codes.of(directions * stretch[:, None]), lengths / stretch / MEANING_SHARE**0.5
+        return Codes.of(directions * stretch[:, None]), lengths / stretch / EMBEDDING_SHARE**0.5
 
-    def mean_meaning(self, codes: Codes, factors: Floats) -> Floats:
-        """Nearly the mean raw vector of pictures that have a meaning."""
-        offset = factors @ codes.points[:, :EMBEDDING_AXES] / np.count_nonzero(factors)
-        mean: Floats = self.arrays["meaning_centre"] + offset @ self.arrays["meaning_unmap"]
+    def mean_embedding(self, codes: Codes, scales: Floats) -> Floats:
+        """Nearly the mean raw vector of pictures that have an embedding."""
+        offset = scales @ codes.points[:, :EMBEDDING_AXES] / np.count_nonzero(scales)
+        mean: Floats = self.arrays["embedding_centre"] + offset @ self.arrays["embedding_unmap"]
         return mean.astype(np.float32)
 
-    def text_products(self, texts: Floats, codes: Codes, factors: Floats) -> Floats:
-        """Nearly `texts @ raw meaning`, from the codes alone."""
+    def text_products(self, texts: Floats, codes: Codes, scales: Floats) -> Floats:
+        """Nearly `texts @ raw embedding`, from the codes alone."""
         points = np.zeros((len(texts), CODE_SIZE), np.float32)
-        points[:, :EMBEDDING_AXES] = texts @ self.arrays["meaning_unmap"].T
+        points[:, :EMBEDDING_AXES] = texts @ self.arrays["embedding_unmap"].T
         products = Codes.of(points).products(codes)
-        products *= factors
-        products += (texts @ self.arrays["meaning_centre"])[:, None]
+        products *= scales
+        products += (texts @ self.arrays["embedding_centre"])[:, None]
         return products
 
     def _directions(self, vectors: Vectors) -> tuple[Floats, Floats]:
-        """Unit vectors that mix the kinds, and the length that each meaning had."""
+        """Unit vectors that mix the signals, and the length that each embedding had."""
         directions = np.zeros((len(vectors.colour), CODE_SIZE), np.float32)
         lengths = np.zeros(len(directions), np.float32)
-        directions[:, EMBEDDING_AXES:] = _unit(self._project("colour", vectors.colour))
-        if self.has_meaning and vectors.understood.any():
-            meaning = self._project("meaning", vectors.meaning)
-            lengths[vectors.understood] = np.linalg.norm(meaning, axis=1)
-            directions[vectors.understood, :EMBEDDING_AXES] = MEANING_SHARE**0.5 * _unit(meaning)
-            directions[vectors.understood, EMBEDDING_AXES:] *= (1 - MEANING_SHARE) ** 0.5
+        directions[:, EMBEDDING_AXES:] = unit(self._project("colour", vectors.colour))
+        if self.has_embedding and vectors.embedded.any():
+            embedding = self._project("embedding", vectors.embedding)
+            lengths[vectors.embedded] = np.linalg.norm(embedding, axis=1)
+            directions[vectors.embedded, :EMBEDDING_AXES] = EMBEDDING_SHARE**0.5 * unit(embedding)
+            directions[vectors.embedded, EMBEDDING_AXES:] *= (1 - EMBEDDING_SHARE) ** 0.5
         return directions, lengths
 
-    def _project(self, kind: str, vectors: Floats) -> Floats:
-        projected: Floats = (vectors - self.arrays[f"{kind}_centre"]) @ self.arrays[f"{kind}_map"]
+    def _project(self, signal: str, vectors: Floats) -> Floats:
+        projected: Floats = (vectors - self.arrays[f"{signal}_centre"]) @ self.arrays[
+            f"{signal}_map"
+        ]
         return projected
 
 
 def _strength(count: int, half: int = _HALF_WHITENED) -> float:
     return count / (count + half)
-
-
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return unit
 
 
 def _principal_map(vectors: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
@@ -160,7 +160,7 @@ def _principal_map(vectors: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
 
 def _neighbour_whitener(part: Floats, directions: Floats) -> Floats:
     """A map of `part` that evens out the differences between neighbours in `directions`."""
-    part = _unit(part)
+    part = unit(part)
     # One more, because each picture finds itself, at a difference of nothing.
     count = 1 + min(_NEIGHBOURS, len(part) // _PICTURES_PER_NEIGHBOUR)
     scatter = np.zeros((part.shape[1],) * 2, np.float32)

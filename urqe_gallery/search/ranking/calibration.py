@@ -6,12 +6,15 @@ since a vague search scores low throughout.
 
 import numpy as np
 
-from urqe_gallery.search.arrays import Floats, sigmoid
+from urqe_gallery.arrays import Floats, sigmoid
 
-LIKELY = 0.15
-"""The chance below which results are shown as less likely. It gives the best set F1."""
+EVEN_Z = 3.5
+"""The z-score at which a picture is as likely to suit a text as not."""
 
-# Log-odds by the picture's score, by the best score, and at zero; with meaning, and without.
+# The spread of unrelated pictures' cosines, and how many pictures this knowledge is worth.
+_USUAL_SPREAD = 0.025
+_USUAL_WEIGHT = 20
+# Log-odds by the picture's score, by the best score, and at zero; with embeddings, and without.
 _FROM_LIKES = {True: (16.7, -7.3, -3.4), False: (11.8, -3.5, -4.0)}
 # Log-odds by a picture's cosine with a text, by the best cosine, and at zero.
 _FROM_TEXT = (96.5, -53.0, -2.5)
@@ -19,10 +22,19 @@ _LEAST_BEST_COSINE = 0.07
 # If no picture reaches this cosine, the library has nothing like the text, and none is likely.
 _PRESENT_COSINE = 0.065
 _ABSENT_DISCOUNT = 0.3
-# Log-odds for each unit that history, hints or dislikes move a score.
+# Log-odds for each unit that history, pseudo-marks or dislikes move a score.
 _PER_SHIFT = 6.0
 # Pictures that carry a wanted keyword share the chances above this; all others lie below.
 _CARRIER_CHANCE = 0.9
+
+
+def z_scores(cosines: Floats, usual: Floats) -> Floats:
+    """How far cosines stand out from the `usual` ones, whose last axis runs over the library."""
+    weight = usual.shape[-1] + _USUAL_WEIGHT
+    mean = usual.sum(axis=-1, keepdims=True) / weight
+    squares = ((usual - mean) ** 2).sum(axis=-1, keepdims=True) + _USUAL_WEIGHT * _USUAL_SPREAD**2
+    scores: Floats = (cosines - mean) / np.sqrt(squares / weight)
+    return scores
 
 
 def from_cosines(cosines: Floats) -> Floats:
@@ -33,16 +45,16 @@ def from_cosines(cosines: Floats) -> Floats:
     return chances if top >= _PRESENT_COSINE else _ABSENT_DISCOUNT * chances
 
 
-def from_likes(scores: Floats, has_meaning: bool) -> Floats:
-    own, by_best, constant = _FROM_LIKES[has_meaning]
+def from_likes(scores: Floats, has_embedding: bool) -> Floats:
+    own, by_best, constant = _FROM_LIKES[has_embedding]
     top = min(scores.max(initial=0), 1)
     return sigmoid(own * scores.astype(np.float64) + by_best * top + constant)
 
 
-def shifted(beliefs: Floats, shifts: Floats) -> Floats:
-    """For a search without likes: what its words make believe, moved by everything else."""
-    beliefs = beliefs.astype(np.float64).clip(1e-6, 1 - 1e-6)
-    return sigmoid(np.log(beliefs / (1 - beliefs)) + _PER_SHIFT * shifts)
+def shifted(priors: Floats, shifts: Floats) -> Floats:
+    """For a search without likes: the calibrated prior, moved by everything else."""
+    priors = priors.astype(np.float64).clip(1e-6, 1 - 1e-6)
+    return sigmoid(np.log(priors / (1 - priors)) + _PER_SHIFT * shifts)
 
 
 def in_order(chances: Floats, tiers: Floats, top_tier: int) -> Floats:

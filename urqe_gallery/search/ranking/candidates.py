@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from urqe_gallery.search.arrays import Floats, Ids, grown
+from urqe_gallery.arrays import Floats, Ids, grown
 from urqe_gallery.search.index.codes import Codes
 
 
-class Pool:
+class Candidates:
     """`kernel` is marks × candidates. A click adds one row, and a column for each newcomer."""
 
     def __init__(self, library: Codes) -> None:
@@ -20,7 +20,7 @@ class Pool:
     def kernel(self) -> Floats:
         return self._kernel[: self._marks, : len(self.pictures)]
 
-    def holds(self, pictures: list[int]) -> bool:
+    def holds(self, pictures: Ids) -> bool:
         return bool(self._is_member[pictures].all())
 
     def add_marks(self, codes: Codes) -> None:

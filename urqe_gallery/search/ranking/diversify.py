@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from urqe_gallery.search.arrays import Floats, Ids
+from urqe_gallery.arrays import Floats, Ids
 from urqe_gallery.search.index.catalogue import Catalogue
 from urqe_gallery.search.ranking.marks import MARK_NOISE
 from urqe_gallery.search.ranking.ranker import Ranker, Ranking
+from urqe_gallery.urqe import varied_order
 
 DEFAULT_VARIETY = 0.25
 """Mild: each pick counts as a dislike with 64 times the noise of a real one."""
@@ -23,12 +24,9 @@ _TWIN_REACH = 100
 
 def varied(ranker: Ranker, ranking: Ranking, variety: float, count: int) -> Ranking:
     """Choose the first `count`, assuming each pick disliked before the next (thesis 5.3.1)."""
-    from urqe_gallery.search.index.loops import pick_in_turn
-
     top = ranking[:VARIED]
-    noise = MARK_NOISE / max(variety**3, 1e-12)
-    covariance = _covariance(ranker, top)
-    picks = pick_in_turn(top.keys, top.scores, covariance, noise, min(count, len(top)))
+    ridge = MARK_NOISE / max(variety**3, 1e-12)
+    picks = varied_order(top.keys, top.scores, _covariance(ranker, top), count, ridge)
     return ranking[np.concatenate([picks, np.arange(len(top), len(ranking))])]
 
 
@@ -53,7 +51,7 @@ def stack_leaders(catalogue: Catalogue, pictures: Ids, tiles: int) -> Ids:
     """
     from urqe_gallery.search.index import loops
 
-    codes, palettes = catalogue["values"][pictures], catalogue["palette"][pictures]
+    codes, palettes = catalogue.values[pictures], catalogue.palette[pictures]
     most = max(tiles + _TWIN_REACH, VARIED)
     return loops.stack_leaders(codes, palettes, _TWIN_COSINE, _TWIN_DISTANCE, _TWIN_REACH, most)
 
@@ -61,6 +59,6 @@ def stack_leaders(catalogue: Catalogue, pictures: Ids, tiles: int) -> Ids:
 def _covariance(ranker: Ranker, ranking: Ranking) -> Floats:
     """The content covariance between these pictures that the marks have left unexplained."""
     codes = ranker.catalogue.codes[ranking.pictures]
-    whitener = ranker.evidence.solver.whitener.astype(np.float32)
-    explained = whitener @ ranker.pool.kernel[:, ranking.columns]
-    return codes.kernel(codes) - explained.T @ explained
+    return ranker.marks.ipm.remaining(
+        codes.kernel(codes), ranker.candidates.kernel[:, ranking.columns]
+    )

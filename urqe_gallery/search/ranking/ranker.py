@@ -3,33 +3,36 @@
 A scan of the whole library chooses candidates, and the exact model orders them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from urqe_gallery.search.arrays import Floats, Ids, best
-from urqe_gallery.search.index.codes import CODE_SIZE, Codes
-from urqe_gallery.search.index.index import Memory
+from urqe_gallery.arrays import Floats, Ids, best
+from urqe_gallery.query import Example, Marked, Query
+from urqe_gallery.search.index.codes import Codes
+from urqe_gallery.search.index.index import Index
+from urqe_gallery.search.index.sizes import CODE_SIZE
 from urqe_gallery.search.ranking import calibration
-from urqe_gallery.search.ranking.candidates import Pool
-from urqe_gallery.search.ranking.marks import HINT_NOISE, Evidence, Mark
+from urqe_gallery.search.ranking.candidates import Candidates
+from urqe_gallery.search.ranking.marks import Marks
 from urqe_gallery.search.ranking.prior import BASE_CHANCE, Prior
+from urqe_gallery.search.ranking.terms import Scorer
 
 SHORTLIST = 1_000
 """Candidates taken from each scan. Raised to the library's size, it gives the exact model."""
 
-# Candidates taken around each new like, where the kernel is steeper than the scan can see.
+# Candidates taken around each new like, where the kernel is too steep for the linear scan.
 _NEIGHBOURS = 300
 _LIKES_PER_NEIGHBOURHOOD = 2
-# Each neighbourhood adds to the scan's time. Once there is a pool, it holds most of them already.
+# Each neighbourhood adds to the scan's time. After the first scan, most are candidates already.
 _FIRST_NEIGHBOURHOODS = 8
 _LATER_NEIGHBOURHOODS = 2
-# The library is not scanned again while the marks point within this cosine of the last scan, every
-# new like came from the pool, and marks have not used it up: what a scan would find is there.
-_ON_COURSE = 0.9
-# The pool is halved when it holds this many shortlists.
-_POOL_SHORTLISTS = 5
+# A click skips the scan if the query vector is within this cosine of the last scan's, every new
+# like was a candidate, and enough unmarked candidates are left.
+_UNMOVED_COSINE = 0.9
+# The candidates are halved when they are this many shortlists.
+_MOST_SHORTLISTS = 5
 # The solve is cubic, so of a very long search only the latest marks are weighed.
 _MOST_WEIGHED = 1_000
 _DROPPED_AT_ONCE = 250
@@ -60,54 +63,56 @@ class Ranking:
 
 
 class Ranker:
-    def __init__(self, memory: Memory, prior: Prior) -> None:
-        self.prior = prior
-        self.evidence = Evidence(memory)
+    def __init__(self, index: Index, scorers: Sequence[Scorer], query: Query[Marked]) -> None:
+        self.catalogue = index.catalogue
+        self.scorers = scorers
+        self.prior = prior = Prior(index, scorers, query)
+        self.marks = Marks(self.catalogue, scorers)
         self.targets: Floats = np.zeros(0)
+        self.surprises: Floats = np.zeros(0)
         self.weights: Floats = np.zeros(0)
-        self.catalogue = memory.catalogue
-        self.pool = Pool(self.catalogue.codes)
+        self.candidates = Candidates(self.catalogue.codes)
         self._base = prior.chance + prior.bonus + np.float32(_TIER_STEP) * prior.tier
         self._base[~prior.allowed] = -np.inf
         self._allowed_count = self.total = int(np.count_nonzero(prior.allowed))
         self._top_tier = int(prior.tier.max(initial=0, where=prior.allowed))
-        self._values: dict[Mark, float] = {}
-        self._unexplored: list[Mark] = []
+        self._values: Mapping[Marked, float] = {}
+        self._marked: list[int] = []
+        self._new_likes: set[Marked] = set()
         self._ranking: Ranking | None = None
         self._depth = 0
-        self._last_aim: Floats = np.zeros(CODE_SIZE, np.float32)
+        self._scanned_direction: Floats = np.zeros(CODE_SIZE, np.float32)
         self._scanned = 0
 
-    def set_marks(self, values: dict[Mark, float], codes_of_png: Callable[[bytes], Codes]) -> None:
+    def set_marks(self, values: Mapping[Marked, float], encode: Callable[[Example], Codes]) -> None:
         """Say what is marked now. Only the difference from last time is computed."""
         if values == self._values and self._ranking is not None:
             return
-        self._values = values
-        self._ranking = None
-        marked = {mark.picture or 0 for mark in values}
-        self.total = self._allowed_count - int(self.prior.allowed[list(marked)].sum())
-        hints = self.prior.hints_beside(has_likes=any(values.values())).items()
-        wanted = {Mark(hint, HINT_NOISE): value for hint, value in hints if hint not in marked}
+        prior, marks = self.prior, self.marks
+        self._values, self._ranking = values, None
+        self._marked = [each for each in values if isinstance(each, int)]
+        self.total = self._allowed_count - int(prior.allowed[self._marked].sum())
+        offered = prior.pseudo_marks(has_likes=any(values.values())).items()
+        pseudo: dict[Marked, float] = {each: value for each, value in offered if each not in values}
         dropped = -((_MOST_WEIGHED - len(values)) // _DROPPED_AT_ONCE) * _DROPPED_AT_ONCE
-        wanted.update(list(values.items())[max(dropped, 0) :])
-        evidence = self.evidence
-        kept = np.flatnonzero([mark in wanted for mark in evidence.marks])
-        if len(kept) < len(evidence.marks):
-            evidence.keep(kept)
-            self.pool.keep_marks(kept)
-        present = set(evidence.marks)
-        if added := [mark for mark in wanted if mark not in present]:
-            self.pool.add_marks(evidence.add(added, codes_of_png))
-            self._unexplored += [mark for mark in added if wanted[mark] > 0]
-        # That a hint carries the word is no surprise, but what it looks like is news all the same.
-        is_hint = evidence.is_hint
-        pictures = evidence.pictures
-        prior = self.prior
-        expected = prior.chance[pictures]
-        expected += np.where(is_hint, -prior.named[pictures], prior.bonus[pictures].clip(0))
-        self.targets = np.array([wanted[mark] for mark in evidence.marks])
-        expected[(self.targets > 0) & ~is_hint] *= _LIKE_FORESEEN
-        self.weights = evidence.solver.solve(self.targets - expected)
+        real = dict(list(values.items())[dropped:]) if dropped > 0 else values
+        rows = zip(marks.marked, marks.is_pseudo.tolist(), strict=True)
+        kept = np.flatnonzero([each in (pseudo if is_weak else real) for each, is_weak in rows])
+        if len(kept) < len(marks):
+            marks.keep(kept)
+            self.candidates.keep_marks(kept)
+        wanted, present = {**pseudo, **real}, set(marks.marked)
+        if added := [each for each in wanted if each not in present]:
+            self.candidates.add_marks(marks.add(added, pseudo, encode))
+            self._new_likes.update(each for each in added if wanted[each] > 0)
+        # That a pseudo-mark carries its word is known already, but its content is still news.
+        pictures = marks.pictures
+        known = np.where(marks.is_pseudo, -prior.literal[pictures], prior.bonus[pictures].clip(0))
+        expected = prior.chance[pictures] + known
+        self.targets = np.array([wanted[each] for each in marks.marked])
+        expected[(self.targets > 0) & ~marks.is_pseudo] *= _LIKE_FORESEEN
+        self.surprises = self.targets - expected
+        self.weights = marks.ipm.solve(self.surprises)
 
     def ranking(self, depth: int) -> Ranking:
         """At least the best `depth` pictures, if there are so many."""
@@ -117,22 +122,22 @@ class Ranker:
         return self._ranking
 
     def _rank(self, count: int) -> Ranking:
-        catalogue, evidence, pool = self.catalogue, self.evidence, self.pool
+        catalogue, marks, candidates = self.catalogue, self.marks, self.candidates
         known = self._base.copy()
-        if evidence.marks:
-            evidence.add_history(self.weights, known)
-        known[[mark.picture for mark in self._values if mark.picture]] = -np.inf
-        pool.admit(self._candidates(known, count), evidence.codes)
-        keys = known[pool.pictures] + self.weights.astype(np.float32) @ pool.kernel
+        if marks:
+            marks.add_links(self.weights, known)
+        known[self._marked] = -np.inf
+        candidates.admit(self._shortlist(known, count), marks.codes)
+        keys = known[candidates.pictures] + self.weights.astype(np.float32) @ candidates.kernel
         # Without marks the keys tie, and halving would lose the newest pictures.
-        if evidence.marks and len(keys) > _POOL_SHORTLISTS * count:
+        if marks and len(keys) > _MOST_SHORTLISTS * count:
             kept = np.sort(best(keys, len(keys) // 2))
-            pool.keep(kept)
+            candidates.keep(kept)
             keys = keys[kept]
-        columns = best(keys, count) if evidence.marks else np.flatnonzero(keys > -np.inf)
-        pictures = pool.pictures[columns]
-        newest = np.zeros(len(pictures)) if evidence.marks else -catalogue["time"][pictures]
-        order = np.lexsort((catalogue["tie"][pictures], newest, -keys[columns]))[: self._depth]
+        columns = best(keys, count) if marks else np.flatnonzero(keys > -np.inf)
+        pictures = candidates.pictures[columns]
+        newest = np.zeros(len(pictures)) if marks else -catalogue.time[pictures]
+        order = np.lexsort((catalogue.tie[pictures], newest, -keys[columns]))[: self._depth]
         pictures, columns = pictures[order], columns[order]
         scores = keys[columns] - np.float32(_TIER_STEP) * self.prior.tier[pictures]
         return Ranking(pictures, scores, keys[columns], self._chances(pictures, scores), columns)
@@ -140,35 +145,37 @@ class Ranker:
     def _chances(self, pictures: Ids, scores: Floats) -> Floats:
         prior = self.prior
         if any(self._values.values()):
-            chances = calibration.from_likes(scores, self.catalogue.space.has_meaning)
+            chances = calibration.from_likes(scores, self.catalogue.projection.has_embedding)
         else:
-            chances = calibration.shifted(prior.belief[pictures], scores - prior.chance[pictures])
+            chances = calibration.shifted(
+                prior.calibrated[pictures], scores - prior.chance[pictures]
+            )
         return calibration.in_order(chances, prior.tier[pictures].astype(float), self._top_tier)
 
-    def _candidates(self, known: Floats, count: int) -> Ids:
+    def _shortlist(self, known: Floats, count: int) -> Ids:
         """`known` is the exact score without its content term."""
-        evidence = self.evidence
-        if not evidence.marks:
+        marks = self.marks
+        if not marks:
             # Among equals the newest come first, so let age break the ties.
-            return best(known + _SECOND * self.catalogue["time"], count)
+            return best(known + _SECOND * self.catalogue.time, count)
         # Whatever the network and the words favour is a candidate, however unlike it looks.
         favoured = np.flatnonzero(known > 2 * BASE_CHANCE)
         linked = favoured[best(known[favoured], _NEIGHBOURS)]
-        aim = evidence.codes.aim(self.weights)
-        is_on_course = count <= self._scanned and aim @ self._last_aim > _ON_COURSE
-        unmarked = int(np.count_nonzero(known[self.pool.pictures] > -np.inf))
+        direction = marks.codes.direction(self.weights)
+        is_unmoved = (
+            count <= self._scanned and direction @ self._scanned_direction > _UNMOVED_COSINE
+        )
+        unmarked = int(np.count_nonzero(known[self.candidates.pictures] > -np.inf))
+        likes = np.flatnonzero([each in self._new_likes for each in marks.marked])
         is_stocked = unmarked >= min(self._depth, self.total)
-        new_likes = [mark.picture or 0 for mark in self._unexplored]
-        if is_on_course and is_stocked and self.pool.holds(new_likes):
+        if is_unmoved and is_stocked and self.candidates.holds(marks.pictures[likes]):
             return linked
-        new = set(self._unexplored)
-        likes = np.flatnonzero([mark in new for mark in evidence.marks])
         most = _LATER_NEIGHBOURHOODS if self._scanned else _FIRST_NEIGHBOURHOODS
-        self._unexplored, self._last_aim, self._scanned = [], aim, count
+        self._new_likes, self._scanned_direction, self._scanned = set(), direction, count
         groups = min(-(-len(likes) // _LIKES_PER_NEIGHBOURHOOD), most)
-        mixtures = np.zeros((1 + groups, len(evidence.marks)))
+        mixtures = np.zeros((1 + groups, len(marks)))
         mixtures[0] = self.weights
         mixtures[1 + np.arange(len(likes)) % max(groups, 1), likes] = 1
-        scores = self.catalogue.codes.scan(evidence.codes, mixtures, known)
+        scores = self.catalogue.codes.scan(marks.codes, mixtures, known)
         around_likes = [best(row, _NEIGHBOURS) for row in scores[1:]]
         return np.concatenate([best(scores[0], count), linked, *around_likes])

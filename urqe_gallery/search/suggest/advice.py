@@ -3,53 +3,52 @@
 from collections.abc import Iterable
 
 from urqe_gallery.errors import NotFoundError
+from urqe_gallery.library.records import picture_variable, word_variable
 from urqe_gallery.paths import AnyPath
-from urqe_gallery.search.index.coselection import picture_variable, word_variable
-from urqe_gallery.search.index.index import Memory
+from urqe_gallery.query import Theme
+from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.results import Suggestion, checked_count
 from urqe_gallery.search.suggest import graph
 from urqe_gallery.search.suggest.completion import Completer, Completion
 from urqe_gallery.search.suggest.graph import Neighbourhood
-from urqe_gallery.search.suggest.keywords import TagSuggester
+from urqe_gallery.search.suggest.keywords import KeywordSuggester
 from urqe_gallery.search.suggest.synonyms import synonyms
-from urqe_gallery.search.suggest.themes import Theme, find_themes
-from urqe_gallery.spelling import text_key
+from urqe_gallery.search.suggest.themes import find_themes
 
 
 class Advice:
     """Reached as `Gallery.advice`. Nothing here changes the library."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._suggester = TagSuggester(memory)
-        self._completer = Completer(memory.store)
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._suggester = KeywordSuggester(index)
+        self._completer = Completer(index)
 
     def keywords_for(self, paths: AnyPath | Iterable[AnyPath], n: int = 5) -> list[Suggestion]:
         """Keywords for a picture or a selection: the user's own first, then everyday words."""
-        return self._suggester.suggest(self._memory.pictures.require(paths), checked_count(n))
+        return self._suggester.suggest(self._index.pictures.require(paths), checked_count(n))
 
     def complete(self, text: str, n: int = 8) -> list[Completion]:
         return self._completer.complete(text, checked_count(n))
 
     def themes(self, n: int = 12) -> list[Theme]:
         """Up to `n` themes, largest first. Start from one with `Gallery.search(theme=...)`."""
-        return find_themes(self._memory, checked_count(n))
+        return find_themes(self._index, checked_count(n))
 
     def synonyms(self, n: int = 5) -> list[list[str]]:
         """Groups of keywords that are used so alike that they may mean the same."""
-        return synonyms(self._memory, checked_count(n))
+        return synonyms(self._index, checked_count(n))
 
     def around_picture(self, path: AnyPath, n: int = 14) -> Neighbourhood:
-        (picture,) = self._memory.pictures.require(path)
-        return graph.neighbourhood(self._memory, picture_variable(picture), checked_count(n))
+        (picture,) = self._index.pictures.require(path)
+        return graph.neighbourhood(self._index, picture_variable(picture), checked_count(n))
 
     def around_word(self, text: str, n: int = 14) -> Neighbourhood:
         """The neighbourhood of a keyword or, if there is none such, of a remembered phrase."""
-        query = "SELECT id FROM words WHERE is_phrase IN (0, 1) AND key = ? ORDER BY is_phrase"
-        word = self._memory.store.database.value(query, text_key(text))
+        word = self._index.words.find(text)
         if word is None:
             raise NotFoundError(f"Nothing is known of “{text}” yet. Search with it first.")
-        return graph.neighbourhood(self._memory, word_variable(word), checked_count(n))
+        return graph.neighbourhood(self._index, word_variable(word), checked_count(n))
 
     def forget(self) -> None:
         """Drop the past phrases that completion holds in memory."""

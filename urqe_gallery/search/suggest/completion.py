@@ -6,16 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from urqe_gallery import limits
-from urqe_gallery.library.storage.store import Store
-from urqe_gallery.library.words import IS_USED
-from urqe_gallery.spelling import LEVEL, key_of, text_key
+from urqe_gallery.search.index.index import Index
+from urqe_gallery.spelling import key_of, text_key
 
 if TYPE_CHECKING:
     from urqe_gallery.urqe.next_word import NextWord
 
 _MOST_SENTENCES = 20_000
-# A keyword's pictures are counted only this far, which is enough to put the common ones first.
-_MOST_COUNTED = 1_000
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
 
 
@@ -28,8 +25,8 @@ class Completion:
 
 
 class Completer:
-    def __init__(self, store: Store) -> None:
-        self._database = store.database
+    def __init__(self, index: Index) -> None:
+        self._index = index
         self._lock = threading.Lock()
         self._sentences: list[str] = []
         self._next_word: NextWord | None = None
@@ -39,19 +36,7 @@ class Completer:
         typed = text_key(text)
         if not typed or len(text) > limits.PHRASE_CHARACTERS:
             return []
-        # Most used first, among those with a level or a word that starts with the text.
-        rows = self._database.rows(
-            "SELECT name, is_phrase FROM words"
-            " WHERE (instr(' ' || replace(key, ?2, ' '), ' ' || ?1) OR instr(key, ?1) = 1)"
-            f" AND {IS_USED} AND NOT (is_phrase AND key = ?1)"
-            " ORDER BY is_phrase, key != ?1, instr(key, ?1) != 1,"
-            " -(SELECT count(*) FROM (SELECT 1 FROM tags WHERE word = id LIMIT ?4)),"
-            " key LIMIT ?3",
-            typed,
-            LEVEL,
-            count,
-            _MOST_COUNTED,
-        )
+        rows = self._index.words.starting_with(typed, count)
         found = [Completion(name, "phrase" if flag else "keyword") for name, flag in rows]
         offered = {typed, *(key_of(each.text) for each in found)}
         sequels = (Completion(each, "next word") for each in self._sequels(text, count))
@@ -74,17 +59,10 @@ class Completer:
         return [head + word for word in words]
 
     def _model(self) -> "NextWord | None":
-        latest = self._database.rows(
-            "SELECT (SELECT max(revision) FROM records), (SELECT max(revision) FROM pictures)"
-        )
+        latest = (self._index.records.revision(), self._index.pictures.revision())
         if latest != self._made_from:
             self._made_from = latest
-            sentences = self._database.column(
-                "SELECT text FROM searches WHERE finished AND text != '' UNION ALL"
-                " SELECT DISTINCT caption FROM files WHERE caption != '' AND state != 'deleted'"
-                " LIMIT ?",
-                _MOST_SENTENCES,
-            )
+            sentences = self._index.records.sentences(_MOST_SENTENCES)
             if sentences != self._sentences:
                 from urqe_gallery.urqe.next_word import NextWord
 

@@ -5,13 +5,14 @@ scikit-learn would otherwise stay in the window's memory, at over 100 MB, for th
 
 import json
 import sys
+from contextlib import closing
 
 import numpy as np
 from numpy.typing import NDArray
 
-from urqe_gallery import processes
-from urqe_gallery.search.arrays import Floats, Ids
-from urqe_gallery.search.index.codes import CODE_SIZE
+from urqe_gallery.arrays import Floats, Ids
+from urqe_gallery.processes import Process
+from urqe_gallery.search.index.sizes import CODE_SIZE
 
 _AXES = 24
 # Keeps a component from collapsing onto a burst of near twins.
@@ -20,7 +21,7 @@ _LEAST_VARIANCE = 1e-3
 
 def components(codes: NDArray[np.int8], count: int) -> list[Ids]:
     """The rows that belong to each of up to `count` components, the most typical first."""
-    with processes.start(__name__, str(count)) as process:
+    with closing(Process(__name__, str(count))) as process:
         answer, _ = process.communicate(codes.tobytes())
     return [np.array(rows) for rows in json.loads(answer or "[]")]
 

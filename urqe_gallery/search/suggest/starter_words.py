@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from urqe_gallery.search.arrays import Ids
-from urqe_gallery.search.index.index import Memory
+from urqe_gallery.arrays import Ids
+from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.results import Suggestion
 
 # A word is offered from this cosine on, and if it comes this near to the best word's.
@@ -13,15 +13,15 @@ _LEAST_SHARE = 0.6
 _SCORE_PER_COSINE = 3.0
 
 
-def starter_words(memory: Memory, pictures: Ids) -> list[Suggestion]:
+def starter_words(index: Index, pictures: Ids) -> list[Suggestion]:
     """The words that describe these pictures together, best first."""
-    catalogue = memory.catalogue
-    factors = catalogue["factor"][pictures]
-    vocabulary = memory.encoders.vocabulary() if factors.any() else None
+    catalogue = index.catalogue
+    scales = catalogue.embedding_scale[pictures]
+    vocabulary = index.phrases.vocabulary() if scales.any() else None
     if vocabulary is None:
         return []
     words, vectors = vocabulary
-    cosines = vectors @ catalogue.space.mean_meaning(catalogue.codes[pictures], factors)
+    cosines = vectors @ catalogue.projection.mean_embedding(catalogue.codes[pictures], scales)
     fitting = np.flatnonzero(cosines >= max(_LEAST_COSINE, _LEAST_SHARE * cosines.max()))
     order = fitting[np.argsort(-cosines[fitting])]
     return [Suggestion(words[i], min(_SCORE_PER_COSINE * float(cosines[i]), 1.0)) for i in order]

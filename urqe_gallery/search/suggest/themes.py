@@ -1,15 +1,13 @@
 """The library's themes: a mixture of Gaussians over the pictures' codes, fitted by EM."""
 
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from urqe_gallery.library.storage.database import EACH, listed
+from urqe_gallery.arrays import Ids
 from urqe_gallery.paths import printable
-from urqe_gallery.search.arrays import Ids
-from urqe_gallery.search.index.index import Memory
+from urqe_gallery.query import Theme
+from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.suggest.mixture import components
 from urqe_gallery.search.suggest.starter_words import starter_words
 from urqe_gallery.spelling import key_of, leaf_of
@@ -25,39 +23,28 @@ _TELLING_NOTHING = 0.6
 _SAMPLE_FOR_FOLDERS = 200
 
 
-@dataclass(frozen=True)
-class Theme:
-    """`pictures` are its most typical ones. `size` is estimated from a sample."""
-
-    name: str
-    pictures: list[Path]
-    size: int
-
-
-def find_themes(memory: Memory, most: int) -> list[Theme]:
+def find_themes(index: Index, most: int) -> list[Theme]:
     """Largest first."""
-    with memory.current():
-        catalogue = memory.catalogue
-        shown = np.flatnonzero(catalogue["is_shown"])
-        understood = catalogue.with_meaning()
-        # Mixed together, pictures with and without a meaning would only form those two themes.
-        sample = catalogue.sample(
-            understood if 2 * len(understood) > len(shown) else shown, _SAMPLE
-        )
+    with index.current():
+        catalogue = index.catalogue
+        shown = np.flatnonzero(catalogue.is_shown)
+        embedded = catalogue.embedded()
+        # Mixed together, pictures with and without an embedding would only form those two themes.
+        sample = catalogue.sample(embedded if 2 * len(embedded) > len(shown) else shown, _SAMPLE)
         codes = catalogue.codes[sample].values
     count = min(most, len(sample) // (2 * _FEWEST_PICTURES))
     if count < 2:
         return []
     groups = sorted(components(codes, count), key=len, reverse=True)
     themes: list[Theme] = []
-    everywhere = _common_folders(memory, sample[:_SAMPLE_FOR_FOLDERS], _TELLING_NOTHING)
+    everywhere = _common_folders(index, sample[:_SAMPLE_FOR_FOLDERS], _TELLING_NOTHING)
     for rows in groups:
         if len(rows) >= _FEWEST_PICTURES:
             members = sample[rows]
             covers = members[:_COVERS].tolist()
-            paths = memory.pictures.paths(covers)
+            paths = index.pictures.paths(covers)
             taken = {key_of(theme.name) for theme in themes}
-            names = _names(memory, members[:_TYPICAL], everywhere)
+            names = _names(index, members[:_TYPICAL], everywhere)
             name = next((n for n in names if key_of(n) not in taken), f"Theme {len(themes) + 1}")
             size = round(len(rows) * len(shown) / len(sample))
             pictures = [paths[each] for each in covers if each in paths]
@@ -65,22 +52,16 @@ def find_themes(memory: Memory, most: int) -> list[Theme]:
     return themes
 
 
-def _names(memory: Memory, typical: Ids, everywhere: list[str]) -> list[str]:
+def _names(index: Index, typical: Ids, everywhere: list[str]) -> list[str]:
     """Names that would fit, best first: keywords, starter words, and then folders."""
-    keywords = memory.store.database.column(
-        f"SELECT name FROM tags JOIN words ON id = word WHERE picture IN {EACH}"
-        " GROUP BY word HAVING count(*) >= ? ORDER BY"
-        " -1.0 * count(*) * count(*) / (SELECT count(*) FROM tags AS every WHERE every.word = id)",
-        listed(typical),
-        _NAMING_SHARE * len(typical),
-    )
-    with memory.current():
-        starters = [each.name for each in starter_words(memory, typical)]
-    folders = [n for n in _common_folders(memory, typical, _NAMING_SHARE) if n not in everywhere]
+    keywords = index.tags.shared_by(typical, _NAMING_SHARE * len(typical))
+    with index.current():
+        starters = [each.name for each in starter_words(index, typical)]
+    folders = [n for n in _common_folders(index, typical, _NAMING_SHARE) if n not in everywhere]
     return [*map(leaf_of, keywords), *starters, *folders]
 
 
-def _common_folders(memory: Memory, pictures: Ids, share: float) -> list[str]:
-    counts = Counter(path.parent.name for path in memory.pictures.paths(pictures).values())
+def _common_folders(index: Index, pictures: Ids, share: float) -> list[str]:
+    counts = Counter(path.parent.name for path in index.pictures.paths(pictures).values())
     common = [name for name, count in counts.most_common() if count >= share * len(pictures)]
     return [printable(name).replace("_", " ") for name in common]

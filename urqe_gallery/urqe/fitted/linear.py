@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from urqe_gallery.urqe.growing.lists import Floats
+from urqe_gallery.arrays import Floats
 
 # Relative residual at which to stop: far below any difference between probabilities that matters.
 TOLERANCE = 1e-9

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.urqe.fitted.table import Sparse, Table
-from urqe_gallery.urqe.growing.lists import Floats, Integers
 
 
 @dataclass(frozen=True)

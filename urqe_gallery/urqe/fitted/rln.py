@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.urqe.fitted.linear import conjugate_gradient
 from urqe_gallery.urqe.fitted.moments import Moments
 from urqe_gallery.urqe.fitted.table import Sparse
 from urqe_gallery.urqe.growing.factor import Factor
-from urqe_gallery.urqe.growing.lists import Floats, Integers
 
 # Multiplying out GᵀG links every two parents of a node, mostly by next to nothing. Beyond this many
 # weights, those below SMALLEST_WEIGHT are left out of ω (3.2.6).
@@ -36,7 +36,7 @@ class DenseNetwork:
         return cls(identity - precision / precision.diagonal()[:, None], moments.baseline)
 
     def stable_state(self, known: Integers, values: Floats) -> tuple[Floats, Floats]:
-        """All the estimates, and how hard each evidence function is being held up."""
+        """All the estimates, and by how much each evidence value exceeds its input."""
         hidden = np.setdiff1d(np.arange(len(self.baseline)), known)
         shifts = np.zeros(len(self.baseline))
         shifts[known] = values - self.baseline[known]
@@ -88,7 +88,7 @@ class SparseNetwork:
         return sparse.csr_array(triplets, shape=self.factor.shape)
 
     def stable_state(self, known: Integers, values: Floats) -> tuple[Floats, Floats]:
-        """All the estimates, and how hard each evidence function is being held up."""
+        """All the estimates, and by how much each evidence value exceeds its input."""
         is_hidden = np.ones(len(self.baseline))
         is_hidden[known] = 0.0
         shifts: Floats = np.zeros(len(self.baseline))

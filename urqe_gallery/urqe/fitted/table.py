@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.urqe.features import Feature
-from urqe_gallery.urqe.growing.lists import Floats, Integers
 from urqe_gallery.urqe.growing.records import Records
 
 Sparse: TypeAlias = "sparse.csr_array[np.float64, tuple[int, int]]"

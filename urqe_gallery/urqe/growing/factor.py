@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from urqe_gallery.urqe.growing.lists import Flags, Floats, Integers, Lists, grown, pack, without
+from urqe_gallery.arrays import Floats, Integers, Mask, grown
+from urqe_gallery.urqe.growing.lists import Lists, pack, without
 from urqe_gallery.urqe.growing.records import Records
 
 # Enough to hold a typical search whole; the cost of a row grows with the cube of this.
@@ -39,7 +40,7 @@ class Factor:
     records: Records = field(default_factory=Records)
     nodes: Integers = field(default_factory=lambda: np.zeros((1, PARENTS + 1), np.int32))
     entries: Floats = field(default_factory=lambda: np.zeros((1, PARENTS + 1), np.float32))
-    stale: Flags = field(default_factory=lambda: np.zeros(1, bool))
+    stale: Mask = field(default_factory=lambda: np.zeros(1, bool))
     # These two serve the push, and so leave out weak entries.
     diagonal: Floats = field(default_factory=lambda: np.zeros(1))  # of Q
     readers: Lists = field(default_factory=Lists)  # node -> the rows it has an entry in

@@ -1,23 +1,10 @@
-"""Array types, and the containers that let a model grow without being copied."""
+"""The container that lets a model grow without being copied."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.signedinteger[Any]]
-Flags = NDArray[np.bool_]
-
-
-def grown(array: NDArray[Any], length: int) -> NDArray[Any]:
-    """The array itself if it has `length` rows, else a zero-padded copy with room to spare."""
-    if length <= len(array):
-        return array
-    larger = np.zeros((length + length // 4, *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger
+from urqe_gallery.arrays import Integers, grown
 
 
 def distinct(values: Integers) -> Integers:

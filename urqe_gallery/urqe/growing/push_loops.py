@@ -1,7 +1,7 @@
 """The compiled thresholded push (3.2.6), run on the factor G so that Q = GᵀG is never formed."""
 
+from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.jit import compiled
-from urqe_gallery.urqe.growing.lists import Floats, Integers
 
 UNREACHED, FREE, HELD = 0, 1, 2
 

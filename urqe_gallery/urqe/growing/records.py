@@ -7,7 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from urqe_gallery.urqe.growing.lists import Integers, Lists, distinct, grown, pack, unpack, without
+from urqe_gallery.arrays import Integers, grown
+from urqe_gallery.urqe.growing.lists import Lists, distinct, pack, unpack, without
 
 # Two small arrays are indexed by variable number; this keeps a mistaken number from filling memory.
 VARIABLE_LIMIT = 2**28

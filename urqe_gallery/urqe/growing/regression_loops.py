@@ -1,13 +1,13 @@
 """Compiled loops that compute rows of the sparse factor G from the records.
 
-Lists arrive as the `spans` and `items` of `arrays.Lists`. A row of `nodes` holds a node, then its
+Lists arrive as the `spans` and `items` of `lists.Lists`. A row of `nodes` holds a node, then its
 parents, then zeros.
 """
 
 import numpy as np
 
+from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.jit import compiled
-from urqe_gallery.urqe.growing.lists import Floats, Integers
 
 # A node in more records than this is a hub. Walking a hub's records for every row that has it as
 # a parent would be quadratic, so its pair counts are looked up by bisection and remembered.

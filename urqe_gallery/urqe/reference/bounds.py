@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from urqe_gallery.urqe.growing.lists import Floats, Integers
+from urqe_gallery.arrays import Floats, Integers
 
-Solver = Callable[[Integers, Floats], tuple[Floats, Floats]]
+Solve = Callable[[Integers, Floats], tuple[Floats, Floats]]
 
 # Oversteps this small are rounding error.
 SLACK = 1e-9
@@ -15,7 +15,7 @@ BOLD_ROUNDS = 20
 MOST_ROUNDS = 2000
 
 
-def solve_bounded(solve: Solver, known: Integers, values: Floats) -> Floats:
+def solve_bounded(solve: Solve, known: Integers, values: Floats) -> Floats:
     """Make evidence of each estimate that leaves [0, 1], and solve again.
 
     A node is let go once the others would draw it back inside. That makes the answer the very one

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from urqe_gallery.arrays import Floats
 from urqe_gallery.urqe.fitted.moments import Moments
 from urqe_gallery.urqe.fitted.rln import DenseNetwork
 from urqe_gallery.urqe.fitted.table import Table
-from urqe_gallery.urqe.growing.lists import Floats
 
 # Descent ends when no weight moves by more than this, or after this many steps.
 STEP_TOLERANCE = 1e-10

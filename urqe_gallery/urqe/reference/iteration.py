@@ -8,8 +8,8 @@ import warnings
 import numpy as np
 from scipy import sparse
 
+from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.urqe.fitted.table import Sparse
-from urqe_gallery.urqe.growing.lists import Floats, Integers
 
 # A nearly singular network creeps towards its stable state (3.2.5); this is where patience ends.
 MOST_SWEEPS = 10_000

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from urqe_gallery.api import LOOKING, READING, UNDERSTANDING, siglip
+from urqe_gallery.api import LOOKING, READING, UNDERSTANDING
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.work.jobs import Job
@@ -101,9 +101,9 @@ class Indexer(QObject):
             job.cancel()
 
     def understand(self) -> None:
-        """Begin the pass for meaning, if the model is here and no scan is waiting."""
+        """Begin the slow passes, unless a scan is waiting."""
         is_under_way = self._meaning and self._meaning.is_active
-        if self.is_scanning or is_under_way or not siglip.is_installed():
+        if self.is_scanning or is_under_way:
             return
 
         def ended(_: None) -> None:

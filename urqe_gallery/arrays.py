@@ -1,4 +1,4 @@
-"""Array types and small array tools that the package shares."""
+"""Array types and small array tools that all packages share."""
 
 from typing import Any, TypeVar
 
@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.signedinteger[Any]]
 Ids = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-# Where the best of a long array begin is guessed from every so many. A prime meets no pattern.
+# `best` estimates its threshold from every 17th value; a prime does not resonate with the data.
 _STRIDE = 17
 
 
@@ -34,15 +35,16 @@ def grown(array: NDArray[Scalar], *least: int) -> NDArray[Scalar]:
         return array
     # Room to spare, so that growing one step at a time copies seldom.
     axes = zip(array.shape, least, strict=False)
-    shape = [have if have >= need else need + need // 8 + 32 for have, need in axes]
+    shape = [have if have >= need else need + need // 8 + 2 for have, need in axes]
     larger = np.zeros((*shape, *array.shape[len(least) :]), array.dtype)
     larger[tuple(slice(length) for length in array.shape)] = array
     return larger
 
 
-def parse_ids(joined: str | None) -> Ids:
-    """Read SQL's `group_concat`, which is many times faster than a row for each id."""
-    return np.fromstring(joined or "", np.int64, sep=",")
+def unit(vectors: Floats) -> Floats:
+    """The vectors of the last axis, scaled to length 1. One of length 0 stays so."""
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return scaled
 
 
 def sigmoid(values: Floats) -> Floats:

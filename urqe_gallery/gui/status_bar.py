@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QStatusBar
 from urqe_gallery.gui.commands import folders
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.model_install import offer_model
-from urqe_gallery.gui.panels.job_bar import JobBar
 from urqe_gallery.gui.stage import Stage
 from urqe_gallery.gui.state.preferences import LARGEST_TILE, SMALLEST_TILE
 from urqe_gallery.gui.widgets.basics import ElidedLabel, button, framed, glyph_label, row, slider
+from urqe_gallery.gui.widgets.job_bar import JobBar
 from urqe_gallery.wording import counted
 
 _TILE_STEP = 20

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
+from urqe_gallery.api import DISLIKE, LIKE, SLIGHT_LIKE
 from urqe_gallery.gui.commands import exchange, folders, history, keywords, pictures
 from urqe_gallery.gui.context import Context, PictureCommand
 from urqe_gallery.gui.dialogs.help import show_about, show_shortcuts
@@ -17,7 +18,6 @@ from urqe_gallery.gui.dialogs.preferences import show_preferences
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.look.wording import literal
 from urqe_gallery.gui.stage import Stage
-from urqe_gallery.gui.state.intent import DISLIKE, LIKE, SLIGHT_LIKE
 from urqe_gallery.gui.system.desktop import APP_NAME, install_desktop_entry
 
 _Key = QKeySequence.StandardKey

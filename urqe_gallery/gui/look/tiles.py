@@ -7,10 +7,9 @@ from typing import Literal
 from PySide6.QtCore import QMarginsF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
-from urqe_gallery.api import Match
+from urqe_gallery.api import DISLIKE, LIKE, Match
 from urqe_gallery.gui.look.colours import DISLIKED, LIKED, SCRIM, WHITE, colour
 from urqe_gallery.gui.look.glyphs import draw_glyph
-from urqe_gallery.gui.state.intent import DISLIKE, LIKE
 from urqe_gallery.gui.work.images import Shape
 from urqe_gallery.gui.work.thumbnails import Thumbnails
 

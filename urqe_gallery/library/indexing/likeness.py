@@ -1,4 +1,4 @@
-"""The vectors that need no model: colour for ranking, and a palette for picking by colour."""
+"""Whether two thumbnails show one photograph."""
 
 from itertools import product
 
@@ -6,10 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageStat
 
-from urqe_gallery.signals.colour import colour_vector
-
-_PALETTE_SIDE = 4
-PALETTE_SIZE = _PALETTE_SIDE**2 * 3
 # The detail of two renderings of one photograph correlates more than this.
 _SAME_CORRELATION = 0.87
 # Two strong overall colours, in levels of 255 from grey, are unlike past 60 degrees of hue.
@@ -20,19 +16,7 @@ _COMPARED_SIDE = 32
 _TRIMS = (0.0, 0.025, 0.05, 0.075, 0.1)
 
 
-def look_vectors(image: Image.Image) -> dict[str, NDArray[np.float32]]:
-    return {"colour": colour_vector(image), "palette": palette_of(image)}
-
-
-def palette_of(image: Image.Image) -> NDArray[np.float32]:
-    """The mean Lab colour of each cell of a small grid over the picture."""
-    from skimage.color import rgb2lab
-
-    cells = image.resize((_PALETTE_SIDE, _PALETTE_SIDE), Image.Resampling.BOX)
-    return np.asarray(rgb2lab(np.asarray(cells)), np.float32).ravel()
-
-
-def look_alike(first: Image.Image, second: Image.Image) -> bool:
+def is_retouched(first: Image.Image, second: Image.Image) -> bool:
     """Whether the second picture is the first, perhaps retouched, turned or slightly cropped."""
     tints = [_tint(first), _tint(second)]
     strengths = np.linalg.norm(tints, axis=1)

@@ -2,10 +2,8 @@
 
 import time
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from urqe_gallery.exchange.model import file
-from urqe_gallery.exchange.model.file import KEYWORD, PHRASE, PICTURE, SEARCH, Lessons, Record
+from urqe_gallery.library.lessons import KEYWORD, PHRASE, PICTURE, SEARCH, Lessons, Record
 from urqe_gallery.library.storage.database import EACH, Connection, listed
 from urqe_gallery.library.storage.store import REVISION, Store
 from urqe_gallery.library.storage.undo import Change
@@ -35,12 +33,13 @@ class _RollBackError(Exception):
     """Leaves a transaction without keeping it."""
 
 
-def import_model(store: Store, path: Path, progress: Progress, *, preview: bool) -> ImportReport:
+def import_lessons(
+    store: Store, lessons: Lessons, name: str, progress: Progress, *, preview: bool
+) -> ImportReport:
     """All of a file or none. A preview is the import itself, rolled back."""
-    lessons = file.read(path)
     try:
         with store.undoable() as (connection, change):
-            importer = _Importer(connection, lessons, printable(path.name))
+            importer = _Importer(connection, lessons, printable(name))
             for number, record in enumerate(lessons.records):
                 if number % _BATCH == 0:
                     progress("Importing", number, len(lessons.records))

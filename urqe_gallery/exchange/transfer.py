@@ -10,17 +10,16 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from urqe_gallery.errors import GalleryError, InvalidInputError, NotFoundError, StorageError
-from urqe_gallery.library.keywords import add_tags, note_file_keyword
+from urqe_gallery.library.file_keywords import FileKeywords
+from urqe_gallery.library.keywords import Keywords
 from urqe_gallery.library.pictures import Pictures
-from urqe_gallery.library.storage.database import EACH, listed
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.storage.undo import Change
-from urqe_gallery.library.words import intern_keyword
+from urqe_gallery.library.tags import Tags
+from urqe_gallery.media.keywords import Levels
 from urqe_gallery.paths import printable, to_path
 from urqe_gallery.progress import Progress
 from urqe_gallery.spelling import LEVEL, key_of, keyword_name, tidy
-
-Levels = tuple[str, ...]
 
 
 @dataclass
@@ -43,22 +42,15 @@ def write_sidecars(store: Store, pictures: list[int] | None, progress: Progress)
     """Write a sidecar beside every file of these pictures, or of all that need one."""
     from urqe_gallery.exchange.xmp.files import write_sidecar
 
-    if pictures is None:
-        query = "SELECT picture FROM tags UNION SELECT picture FROM file_keywords"
-        pictures = store.database.column(query)
-    files = store.database.rows(
-        f"SELECT picture, path FROM files WHERE picture IN {EACH} AND state != 'deleted'",
-        listed(pictures),
-    )
+    held = FileKeywords(store)
 
     def write(picture: int, path: Path) -> Path:
-        keywords, removed = _keywords(store, picture)
+        keywords, removed = held.changes(picture)
         sidecar = write_sidecar(path, keywords, removed)
-        with store.write() as connection:
-            for levels in keywords:
-                note_file_keyword(connection, picture, LEVEL.join(levels))
+        held.note_written(picture, keywords)
         return sidecar
 
+    files = held.files(pictures)
     return _each_file("Writing sidecars", files, write, progress)
 
 
@@ -76,7 +68,7 @@ def copy_pictures(
     def copy(picture: int, path: Path) -> Path:
         destination = folder / names.take(path)
         if with_keywords:
-            copy_with_keywords(path, destination, *_keywords(store, picture))
+            copy_with_keywords(path, destination, *FileKeywords(store).changes(picture))
         else:
             _copy_exactly(path, destination)
         return destination
@@ -90,10 +82,7 @@ def export_csv(store: Store, file: Path) -> int:
     from urqe_gallery.exchange.csv.sheet import write_keywords
 
     keywords: dict[bytes, list[Levels]] = defaultdict(list)
-    for path, name in store.database.rows(
-        "SELECT path, name FROM tags JOIN pictures ON pictures.id = picture"
-        " JOIN words ON words.id = word WHERE path IS NOT NULL ORDER BY path, key"
-    ):
+    for path, name in Tags(store.database).by_path():
         keywords[path].append(tuple(name.split(LEVEL)))
     write_keywords(file, ((to_path(path), own) for path, own in keywords.items()))
     return len(keywords)
@@ -117,10 +106,7 @@ def import_csv(store: Store, file: Path, encoding: str | None) -> CsvReport:
             raise InvalidInputError(f"{printable(file)}, line {row.line}: {error}") from error
         for name in names:
             tagged[name].append(picture)
-    with store.undoable() as (connection, change):
-        for name, pictures in tagged.items():
-            change.count += add_tags(connection, pictures, intern_keyword(connection, name))
-    return CsvReport(change, unmatched)
+    return CsvReport(Keywords(store).tag_pictures(tagged), unmatched)
 
 
 class _FreeNames:
@@ -170,21 +156,11 @@ class _Matcher:
 
     @cached_property
     def _files(self) -> list[tuple[Levels, int]]:
-        query = "SELECT path, picture FROM files WHERE picture AND state != 'deleted'"
-        return [(_parts(os.fsdecode(path)), own) for path, own in self._store.database.rows(query)]
+        return [(_parts(os.fsdecode(path)), own) for path, own in Pictures(self._store).all_paths()]
 
 
 def _parts(path: str) -> Levels:
     return PureWindowsPath(key_of(tidy(printable(path)))).parts
-
-
-def _keywords(store: Store, picture: int) -> tuple[list[Levels], list[Levels]]:
-    """A picture's keywords, and those that its files hold but it no longer does."""
-    query = "SELECT key, name FROM tags JOIN words ON id = word WHERE picture = ? ORDER BY key"
-    current = dict(store.database.rows(query, picture))
-    met = store.database.column("SELECT key FROM file_keywords WHERE picture = ?", picture)
-    removed = [tuple(key.split(LEVEL)) for key in met if key not in current]
-    return [tuple(name.split(LEVEL)) for name in current.values()], removed
 
 
 def _copy_exactly(source: Path, destination: Path) -> None:

@@ -1,0 +1,67 @@
+"""The side of a signal that scores. `library/storage/extractor.py` has the other."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from urqe_gallery.arrays import Floats, Mask
+from urqe_gallery.query import Box, Marked, Query
+from urqe_gallery.search.index.coselection import NO_LINKS, Links
+from urqe_gallery.search.index.index import Index
+
+
+@dataclass(frozen=True)
+class Term:
+    """What one signal says of every picture before any is marked. `values` go by picture id.
+
+    By `role`, they are a "chance" of being wanted, which marks then correct; a "bonus" that is
+    added to the score; a "tier" that puts pictures before all others; or a "veto" that hides them.
+    """
+
+    role: Literal["chance", "bonus", "tier", "veto"]
+    values: Floats | Mask
+    sentence: str = ""
+    """For "why this?"."""
+
+    text: str = ""
+    """Which of the query's `texts` it answers."""
+
+    is_literal: bool = False
+    """Whether it comes from matching the letters of the text."""
+
+    calibrated: Floats | None = None
+    """For a chance that was flattened to leave marks room: the real one."""
+
+    boxes: Callable[[int], Sequence[Box]] = lambda picture: ()
+    pseudo_marks: Mapping[int, float] = field(default_factory=dict)
+    """Pictures that count as weak likes (1) or dislikes (0): pseudo-relevance feedback."""
+
+    links: Sequence[Links] = ()
+    """What else was chosen with the text, for suggesting keywords."""
+
+
+class Scorer:
+    """Made anew whenever the query's words or the library change, so it may keep what it finds."""
+
+    kind: ClassVar[str]
+    """The `Reason.kind` of its terms."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+
+    def terms(self, query: Query[Marked], earlier: Sequence[Term]) -> Iterable[Term]:
+        """`earlier` has the explained terms of the signals that are listed before this one."""
+        return ()
+
+    def links(self, picture: int) -> Links:
+        """A marked picture's column of the kernel that this signal adds to that of content."""
+        return NO_LINKS
+
+    def link_sentence(self, picture: int, liked: int, name: str) -> str:
+        """Why `picture` is linked to the liked picture of this name."""
+        return f"Is linked to {name}"
+
+
+def literal_chance(terms: Iterable[Term], text: str) -> Floats | Mask | float:
+    """How far the letters of a text already match each picture."""
+    return next((term.values for term in terms if term.is_literal and term.text == text), 0.0)
