@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from urqe_gallery.gui.look.tiles import control_areas
+from urqe_gallery.gui.look.painting import control_areas
 from urqe_gallery.gui.window import Window
 
 # Only a hang takes this long, even on a loaded machine that has to compile first.

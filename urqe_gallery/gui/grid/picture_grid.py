@@ -16,10 +16,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractItemView, QToolTip
 
 from urqe_gallery.api import DISLIKE, LIKE, Match
-from urqe_gallery.gui.grid import painting
 from urqe_gallery.gui.grid.fade import Fade
 from urqe_gallery.gui.grid.tile_view import TileView
-from urqe_gallery.gui.look.tiles import Control, GridStyle, TileState
+from urqe_gallery.gui.look import painting
+from urqe_gallery.gui.look.painting import Control, GridStyle, TileState
 from urqe_gallery.gui.look.wording import tip
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.system.desktop import as_mime

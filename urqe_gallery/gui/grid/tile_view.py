@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QAbstractItemView, QListView
 
 from urqe_gallery.gui.grid.geometry import DIVIDER_HEIGHT, Geometry
 from urqe_gallery.gui.grid.model import Index, TileModel
-from urqe_gallery.gui.look.tiles import GridStyle
+from urqe_gallery.gui.look.painting import GridStyle
 
 LESS_LIKELY = "Less likely from here"
 _Move = QAbstractItemView.CursorAction

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from urqe_gallery.api import Page
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
-from urqe_gallery.gui.look.tiles import GridStyle
+from urqe_gallery.gui.look.painting import GridStyle
 from urqe_gallery.gui.pages.page import CanvasPage
 from urqe_gallery.gui.state.driver import Answer
 from urqe_gallery.gui.state.feed import Feed, Pace, Question

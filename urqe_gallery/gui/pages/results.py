@@ -10,7 +10,7 @@ from urqe_gallery.gui.commands import folders, pictures
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.grid.tile_view import LESS_LIKELY
-from urqe_gallery.gui.look.tiles import GridStyle
+from urqe_gallery.gui.look.painting import GridStyle
 from urqe_gallery.gui.pages.ranked import RankedPage
 from urqe_gallery.gui.panels.search_bar import QUESTIONS
 from urqe_gallery.gui.state.driver import Answer

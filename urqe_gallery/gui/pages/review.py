@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from urqe_gallery.api import DISLIKE, LIKE, Change, Page, Review
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.gui.grid.tile_view import LESS_LIKELY
-from urqe_gallery.gui.look.tiles import GridStyle
+from urqe_gallery.gui.look.painting import GridStyle
 from urqe_gallery.gui.look.wording import keyword_title
 from urqe_gallery.gui.pages.ranked import RankedPage
 from urqe_gallery.gui.state.driver import Answer

@@ -8,7 +8,7 @@ from urqe_gallery.api import Match
 from urqe_gallery.gui.commands import pictures
 from urqe_gallery.gui.context import Context, PictureCommand
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
-from urqe_gallery.gui.look.tiles import GridStyle
+from urqe_gallery.gui.look.painting import GridStyle
 from urqe_gallery.gui.widgets.basics import button, check_box, column, label, row
 
 _STYLE = GridStyle("tray", ("remove",), gap=6, margin=4)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 
 from urqe_gallery.gui.look.colours import colour
-from urqe_gallery.gui.look.tiles import draw_ring, draw_thumbnail
+from urqe_gallery.gui.look.painting import draw_ring, draw_thumbnail
 from urqe_gallery.gui.widgets.basics import Button
 from urqe_gallery.gui.work.thumbnails import Thumbnails
 
