@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from urqe_gallery.cli.terminal import (
-    AsJson,
-    opened,
-    print_json,
-    print_problems,
-    progress_bar,
-    say,
-)
+from urqe_gallery.cli.terminal import AsJson, opened, print_json, print_problems, progress_bar, say
 from urqe_gallery.errors import GalleryError
 from urqe_gallery.wording import counted
 

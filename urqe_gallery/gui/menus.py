@@ -153,8 +153,8 @@ class Menus:
         stage, space, window = self._stage, self._context.space, self._context.window
         preferences = space.preferences
 
-        def zoom(factor: float) -> None:
-            preferences.set_tile_width(round(preferences.tile_width * factor))
+        def zoom(ratio: float) -> None:
+            preferences.set_tile_width(round(preferences.tile_width * ratio))
             space.prefer()
 
         def flip(name: str) -> None:

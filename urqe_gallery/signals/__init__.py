@@ -12,7 +12,7 @@ SIGNALS: tuple[tuple[type[Extractor] | None, type[Scorer] | None], ...] = (
     (palette.Palette, palette.PickedColour),
     (None, names.Names),
     (embedding.Embedding, embedding.Description),
-    (None, keywords.Keywords),
+    (None, keywords.CarriedKeywords),
     (None, history.History),
 )
 """Each signal's two sides. Passes run, and terms are made, in this order."""

@@ -1,4 +1,4 @@
-"""A picture's colours and grain as a vector: the seed that needs no download.
+"""A picture's colours and grain as a vector: the signal that needs no download.
 
 The vector is a row of histograms. Each is square-rooted, which makes the cosine of two vectors a
 weighted mean of Bhattacharyya coefficients. It scores through the content kernel, in `Codes`.
@@ -38,9 +38,8 @@ _STRONG = 10
 _ROWS, _COLUMNS = (np.indices((_SIDE, _SIDE)) + 0.5) / _SIDE
 # The subject is usually in the middle: a bell a fifth of the picture wide.
 _CENTRE = np.exp(-((_ROWS - 0.5) ** 2 + (_COLUMNS - 0.5) ** 2) / (2 * 0.2**2))
-_CELLS = (_ROWS * _CELLS_ACROSS).astype(int) * _CELLS_ACROSS + (_COLUMNS * _CELLS_ACROSS).astype(
-    int
-)
+_CELL_ROWS, _CELL_COLUMNS = (np.array([_ROWS, _COLUMNS]) * _CELLS_ACROSS).astype(int)
+_CELLS = _CELL_ROWS * _CELLS_ACROSS + _CELL_COLUMNS
 
 # Up to half a bin either way, spread evenly over the pixels. A colour on the edge between two bins
 # then fills both, rather than jumping from one to the other when a file is saved again.

@@ -17,7 +17,7 @@ AND_FEATURES = True
 """On, because it finds more for two keywords. `benchmarks relevance` measures both ways."""
 
 # Added to the score of the pictures most often chosen with a word; others get their share.
-_REMEMBERED_BONUS = 0.7
+_CHOSEN_BONUS = 0.7
 # A link weaker than this share of a word's strongest is noise.
 _FAINT_LINK = 0.02
 # A picture that was only chosen with something that was chosen with the word gets this share.
@@ -49,9 +49,9 @@ class History(Scorer):
             liked, refused = map(self.index.catalogue.known, records.judged_with([same]))
             chosen = liked if len(same) == len(own) else records.judged_with([list(own)])[0]
             links = [self.index.coselection.links(word_variable(word)) for word in own]
-            bonus = _REMEMBERED_BONUS * _INDIRECT_SHARE * self._reach(links, list(own.values()))
+            bonus = _CHOSEN_BONUS * _INDIRECT_SHARE * self._reach(links, list(own.values()))
             bonus[self.index.catalogue.known(chosen)] /= _INDIRECT_SHARE
-            # A picture tagged with the word has had most of its due from matching it.
+            # A picture tagged with the word already scores for matching its letters.
             bonus *= 1 - literal_chance(earlier, text)
             bonus[refused] = _DISLIKED_BONUS
             likes = together if together is not None and len(together) else liked
@@ -84,9 +84,8 @@ class History(Scorer):
     def _pseudo(self, pictures: Ids, value: float, count: int) -> dict[int, float]:
         catalogue = self.index.catalogue
         pictures = catalogue.known(pictures)
-        return dict.fromkeys(
-            catalogue.sample(pictures[catalogue.is_shown[pictures]], count).tolist(), value
-        )
+        shown = pictures[catalogue.is_shown[pictures]]
+        return dict.fromkeys(catalogue.sample(shown, count).tolist(), value)
 
     def _words_like(self, text: str, is_keyword: bool) -> dict[int, float]:
         """The keywords and remembered phrases that say about the same, and how nearly, up to 1."""
@@ -99,12 +98,11 @@ class History(Scorer):
             # One phrase must contain the other: "big red car" is not "big blue car".
             if overlap >= _SAME_WORDS and count == min(len(typed), sizes[word]):
                 related[word] = overlap**2
-        # A keyword is the very thing meant, so only a phrase has rewordings.
+        # A keyword is taken literally. Only a typed phrase is matched to others by embedding.
         if not is_keyword and (vector := index.embedding_of(text)) is not None:
             phrases, vectors = index.phrases.remembered()
-            for word, own in index.words.describe(
-                phrases[vectors @ vector >= _SAME_COSINE]
-            ).items():
+            close = phrases[vectors @ vector >= _SAME_COSINE]
+            for word, own in index.words.describe(close).items():
                 # The model hardly tells "holiday 2019" from "holiday 2021".
                 if _numbers(tokens(own.name)) == _numbers(typed):
                     related[word] = max(related.get(word, 0), _REWORDED)

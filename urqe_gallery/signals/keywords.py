@@ -18,7 +18,7 @@ _RAREST_LINK = 0.5
 _MOST_CARRIERS = 2_000
 
 
-class Keywords(Scorer):
+class CarriedKeywords(Scorer):
     kind = "keyword"
 
     def __init__(self, index: Index) -> None:

@@ -9,7 +9,7 @@ graphs. `reference/` and `features.py` serve only the thesis's experiments, as d
 """
 
 from urqe_gallery.urqe.features import And, Feature, Not, Or
-from urqe_gallery.urqe.ipm import Ipm, varied_order
+from urqe_gallery.urqe.ipm import Ipm, serendipity, varied_order
 from urqe_gallery.urqe.model import Model
 from urqe_gallery.urqe.next_word import NextWord
 from urqe_gallery.urqe.proposals import (
@@ -18,20 +18,3 @@ from urqe_gallery.urqe.proposals import (
     propose_from_weights,
     prune,
 )
-from urqe_gallery.urqe.serendipity import serendipity
-
-__all__ = [
-    "And",
-    "Feature",
-    "Ipm",
-    "Model",
-    "NextWord",
-    "Not",
-    "Or",
-    "propose_from_errors",
-    "propose_from_frequency",
-    "propose_from_weights",
-    "prune",
-    "serendipity",
-    "varied_order",
-]

@@ -7,6 +7,7 @@ gallery gives a kernel on pictures. A *surprise* is x − μ for one piece of ev
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from urqe_gallery.arrays import Floats, Ids, grown
 
@@ -64,3 +65,16 @@ def varied_order(
     from urqe_gallery.urqe.ipm_loops import pick_in_turn
 
     return pick_in_turn(keys, estimates, remaining, ridge, share, min(count, len(keys)))
+
+
+def serendipity(relevance: ArrayLike, known: ArrayLike) -> Floats:
+    """Relevance times the chance of *not* being known (5.2.3), both first bounded to [0, 1].
+
+    Equation 5.6 as printed multiplies by the chance of being known, against its own argument.
+    """
+    relevance = np.asarray(relevance, float)
+    known = np.asarray(known, float)
+    if relevance.shape != known.shape:
+        raise ValueError("relevance and known must have the same shape")
+    scores: Floats = relevance.clip(0.0, 1.0) * (1.0 - known.clip(0.0, 1.0))
+    return scores

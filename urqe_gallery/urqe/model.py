@@ -14,16 +14,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from urqe_gallery.arrays import Floats, Integers
-from urqe_gallery.urqe.evidence import Evidence, checked_variables, known_functions
 from urqe_gallery.urqe.features import Feature
 from urqe_gallery.urqe.growing import snapshot
 from urqe_gallery.urqe.growing.factor import Factor
-from urqe_gallery.urqe.ipm import varied_order
-from urqe_gallery.urqe.serendipity import serendipity
+from urqe_gallery.urqe.ipm import serendipity, varied_order
 
 if TYPE_CHECKING:
     from urqe_gallery.urqe.fitted.table import Sparse, Table
     from urqe_gallery.urqe.inference import Inference
+
+Evidence = Mapping[int, float]
 
 # Up to this many feature functions, inverting the dense matrix takes under a second.
 EXACT_SIZE = 2000
@@ -136,7 +136,7 @@ class Model:
         that state by iterating until no change exceeds `threshold`. `bounded` keeps every value
         in [0, 1] while solving (3.3.1).
         """
-        known, values = known_functions(evidence, self.size, self.features)
+        known, values = self._known(evidence)
         threshold = _threshold(threshold)
         return self._inference.estimate(known, values, method, bounded, threshold)[: self.size]
 
@@ -145,7 +145,7 @@ class Model:
 
         Complex features stay hidden.
         """
-        given = self._inference.given(checked_variables(variables, self.size))
+        given = self._inference.given(self._checked(variables))
         return lambda values: given(values)[0][: self.size]
 
     def recommend(
@@ -159,7 +159,7 @@ class Model:
         if not 0 <= variety <= 1:
             raise ValueError("variety must lie between 0 and 1")
         _not_negative(n, "n")
-        known, _ = known_functions(evidence, self.size, self.features)
+        known, _ = self._known(evidence)
         inference, estimates = self._inference, self.predict(evidence, method)
         hidden = np.setdiff1d(np.arange(self.size), known)
         ranked = hidden[np.argsort(-estimates[hidden], kind="stable")]
@@ -179,7 +179,7 @@ class Model:
 
         They are chained in the order given, and the answer depends on that order (3.3.2).
         """
-        checked_variables(outcome, self.size)
+        self._checked(outcome)
         given = dict(evidence or {})
         probability = 1.0
         for variable, value in outcome.items():
@@ -192,10 +192,10 @@ class Model:
 
     def explain(self, evidence: Evidence, variable: int) -> dict[int | Feature, float]:
         """What each known function adds to the IPM's estimate of a hidden variable (3.8)."""
-        checked_variables([variable], self.size)
+        self._checked([variable])
         if variable in evidence:
             raise ValueError(f"variable {variable} is evidence, so there is nothing to explain")
-        known, values = known_functions(evidence, self.size, self.features)
+        known, values = self._known(evidence)
         given = self._inference.given(known)
         shares = given.ipm.explain(given.covariances(np.array([variable]))[0], values - given.means)
         names = [i if i < self.size else self.features[i - self.size] for i in known.tolist()]
@@ -275,11 +275,11 @@ class Model:
 
         A variable with fewer than `fewest_weights` says too little to be compared.
         """
-        from urqe_gallery.urqe.similarity import similar_pairs
+        from urqe_gallery.urqe.fitted.rln import similar_pairs
 
         wanted = range(self.size) if variables is None else sorted(set(variables))
-        present = checked_variables((each for each in wanted if each < self.size), self.size)
-        return similar_pairs(self._inference, present, threshold, fewest_weights)
+        present = self._checked(each for each in wanted if each < self.size)
+        return similar_pairs(self._inference.network, present, threshold, fewest_weights)
 
     # Growing
 
@@ -326,6 +326,28 @@ class Model:
 
             self._derived = Inference.from_factor(self._require_growing())
         return self._derived
+
+    def _checked(self, variables: Iterable[int]) -> Integers:
+        listed, size = list(variables), self.size
+        for variable in listed:
+            if not isinstance(variable, int | np.integer) or not 0 <= variable < size:
+                raise ValueError(f"no variable {variable!r}: the model has {size}, numbered from 0")
+        return np.array(listed, np.int64)
+
+    def _known(self, evidence: Evidence) -> tuple[Integers, Floats]:
+        """F_E: the numbers and values of the evidence, and of the features that it decides."""
+        variables = self._checked(evidence)
+        values = np.array(list(evidence.values()), float)
+        if not np.all((values >= 0) & (values <= 1)):
+            raise ValueError("evidence values must lie between 0 and 1")
+        decided = {}
+        for number, feature in enumerate(self.features, self.size):
+            if not feature.variables.isdisjoint(evidence):
+                value = feature.evaluate(lambda variable: np.array(evidence.get(variable, np.nan)))
+                if not np.isnan(value):
+                    decided[number] = value
+        known = np.concatenate([variables, np.fromiter(decided, np.int64)])
+        return known, np.concatenate([values, np.fromiter(decided.values(), float)])
 
     def _require_growing(self) -> Factor:
         if self._growing is None:

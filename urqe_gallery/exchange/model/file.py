@@ -34,6 +34,7 @@ def pack(lessons: Lessons) -> dict[str, NDArray[Any]]:
     records = lessons.records
     # One name a line. An array of strings would be as wide as the longest throughout.
     names = "".join(f"{name}\n" for name in lessons.names)
+    sizes = [len(record.values) for record in records]
     return {
         "format": np.array(FORMAT),
         "version": np.array(VERSION),
@@ -42,9 +43,7 @@ def pack(lessons: Lessons) -> dict[str, NDArray[Any]]:
         "record_kinds": np.array([record.kind for record in records], np.uint8),
         "record_uuids": np.array([record.uuid for record in records], "S36"),
         "record_times": np.array([record.time for record in records], float),
-        "records_indptr": np.cumsum(
-            [0, *(len(record.values) for record in records)], dtype=np.int64
-        ),
+        "records_indptr": np.cumsum([0, *sizes], dtype=np.int64),
         "records_indices": np.array([each for r in records for each in r.values], np.int32),
         "records_data": np.array([each for r in records for each in r.values.values()], float),
     }
@@ -123,9 +122,8 @@ def _checked_name(kind: int, name: str) -> str:
 
 
 def _numbers(array: NDArray[Any], most: float) -> list[Any]:
-    _require(
-        array.ndim == 1 and array.dtype.kind in "iuf" and np.all((array >= 0) & (array <= most))
-    )
+    _require(array.ndim == 1 and array.dtype.kind in "iuf")
+    _require(np.all((array >= 0) & (array <= most)))
     return list(array.tolist())
 
 

@@ -19,9 +19,9 @@ def keyword_title(name: str) -> str:
 
 
 def size_in_bytes(size: int) -> str:
-    for unit, factor in (("GB", 1e9), ("MB", 1e6)):
-        if size >= factor:
-            return f"{size / factor:.{1 if size < 100 * factor else 0}f} {unit}"
+    for unit, worth in (("GB", 1e9), ("MB", 1e6)):
+        if size >= worth:
+            return f"{size / worth:.{1 if size < 100 * worth else 0}f} {unit}"
     return f"{max(size / 1e3, 1):.0f} kB"
 
 

@@ -72,10 +72,8 @@ class Drawing(QWidget):
                 node.set_face(QSize(width, round(width / _ASPECT)).expandedTo(QSize(1, 1)))
             node.adjustSize()
             angle = math.tau * (place - 1) / max(len(self.nodes) - 1, 1)
-            offset = (
-                QPointF(across * math.cos(angle), down * math.sin(angle)) if place else QPointF()
-            )
-            node.move((middle + offset - QRectF(node.rect()).center()).toPoint())
+            on_ring = middle + QPointF(across * math.cos(angle), down * math.sin(angle))
+            node.move(((on_ring if place else middle) - QRectF(node.rect()).center()).toPoint())
         self.update()
 
 

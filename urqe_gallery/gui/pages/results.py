@@ -35,9 +35,8 @@ class ResultsPage(RankedPage):
         self.questions.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         advice = ElidedLabel("Like any that come close, and dislike the others.", "muted")
         heading = row(label("Which are nearer?", "heading"), advice, None, margins=(6, 0, 0, 0))
-        self._strip = framed(
-            column(heading, self.questions, spacing=0, margins=(4, 8, 4, 3)), "bar"
-        )
+        strip = column(heading, self.questions, spacing=0, margins=(4, 8, 4, 3))
+        self._strip = framed(strip, "bar")
         self._strip.hide()
         self.lay_out(self.grid, self._strip)
         for grid in (self.grid, self.questions):
@@ -82,9 +81,8 @@ class ResultsPage(RankedPage):
             explain("folder", "No pictures found", text, add | skipped if status.skipped else add)
         elif search.query.filters != Filters():
             clear: Offers = {"Clear filters": partial(search.set_options, filters=Filters())}
-            explain(
-                "filter", "No picture passes these filters", "Loosen one, or clear them.", clear
-            )
+            text = "Loosen one, or clear them."
+            explain("filter", "No picture passes these filters", text, clear)
         else:
             text = "Every picture is marked or excluded in this search."
             explain("check", "Nothing left to suggest", text, {"New search": search.begin})

@@ -1,4 +1,4 @@
-"""The search on screen. It answers the hand at once, and the library follows in order."""
+"""The search on screen. Each edit shows at once, and is then stored, in order, on a lane."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

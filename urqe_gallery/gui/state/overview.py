@@ -64,7 +64,7 @@ class Overview(QObject):
         if not self._is_warm:
             return
         # So that themes stay recognisable, they are found again only when the folders change,
-        # the library doubles, or half of it has been read for meaning.
+        # the library doubles, or half of it has embeddings.
         is_understood = 2 * status.pending < status.pictures
         scale = (status.pictures.bit_length(), is_understood)
         themed = ([folder.path for folder in status.folders], scale)

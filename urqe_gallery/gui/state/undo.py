@@ -11,7 +11,7 @@ _MOST_STEPS = 200
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """`in_search` steps lose their meaning when their search ends."""
+    """`in_search` steps are dropped when their search ends."""
 
     name: str
     undo: Callable[[], object]

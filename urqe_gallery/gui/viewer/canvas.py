@@ -67,8 +67,8 @@ class Canvas(QWidget):
         self.images.append(image)
         self._announce()
 
-    def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
-        self.zoom.set_scale(self.zoom.factor * factor, anchor)
+    def zoom_by(self, ratio: float, anchor: QPointF | None = None) -> None:
+        self.zoom.set_scale(self.zoom.shown_scale * ratio, anchor)
         self._announce()
 
     def toggle_actual_size(self, anchor: QPointF | None = None) -> None:
@@ -119,7 +119,7 @@ class Canvas(QWidget):
             return
         point = self._point(event.position())
         # A picture that fits has nowhere to pan, so a drag on it draws the rectangle.
-        if self.part is not None or self.zoom.factor <= self.zoom.fitted:
+        if self.part is not None or self.zoom.shown_scale <= self.zoom.fitted:
             corners = (self.zoom.share_at(self._grip), self.zoom.share_at(point))
             self.part = QRectF(*corners).normalized() & _WHOLE
         else:
@@ -185,7 +185,7 @@ class Canvas(QWidget):
         return position * self.devicePixelRatioF()
 
     def _announce(self) -> None:
-        can_pan = self.part is None and self.zoom.factor > self.zoom.fitted
+        can_pan = self.part is None and self.zoom.shown_scale > self.zoom.fitted
         self.setCursor(Qt.CursorShape.OpenHandCursor if can_pan else Qt.CursorShape.CrossCursor)
         self.update()
         self.changed.emit()

@@ -25,13 +25,13 @@ class Zoom:
         return min(across, self.view.height() / self.picture.height(), _MOST_FITTED)
 
     @property
-    def factor(self) -> float:
+    def shown_scale(self) -> float:
         return self.scale or self.fitted
 
     @property
     def area(self) -> QRectF:
         """Where the whole picture lies in the view, never further out than it need be."""
-        size = self.picture * self.factor
+        size = self.picture * self.shown_scale
         left = _start(self.focus.x(), size.width(), self.view.width())
         top = _start(self.focus.y(), size.height(), self.view.height())
         return QRectF(QPointF(left, top), size)
@@ -59,7 +59,7 @@ class Zoom:
         return QPointF(self.view.width() / 2, self.view.height() / 2)
 
     def _shift(self, by: QPointF) -> None:
-        size = self.picture * self.factor
+        size = self.picture * self.shown_scale
         self.focus -= QPointF(by.x() / size.width(), by.y() / size.height())
 
 

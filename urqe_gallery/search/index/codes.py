@@ -1,6 +1,6 @@
 """A picture as a few hundred bytes, and how alike two such codes are.
 
-The content kernel seeds the co-selection matrix. For points φ it is
+The content kernel is the covariance of two pictures before any links. For points φ it is
 `fadeᵢ · fadeⱼ · (exp(s · φᵢ·φⱼ) − ½)`, where `fade = exp(−s·|φ|² / 2) / |φ|`: a Gaussian, less half
 of what unrelated pictures would share.
 """
@@ -20,7 +20,7 @@ SHARPNESS = 1.7
 _FLOOR = 0.5
 # The scan linearises the kernel between a product of 0 and this one, which good matches have.
 _CLOSE = 0.5
-# Fewer rows are not worth waking a thread for, and past four threads memory is the limit.
+# Fewer rows are not worth waking a thread for; past four threads RAM bandwidth is the limit.
 _ROWS_PER_THREAD = 40_000
 _MOST_THREADS = 4
 _HELPERS = ThreadPoolExecutor(_MOST_THREADS - 1, "scan")
@@ -93,7 +93,7 @@ class Codes:
         offsets = (1 - _FLOOR) * faded.sum(axis=1)
         queries = (sums.values.astype(np.int16), sums.scale, offsets)
         result = np.empty((len(mixtures), len(self)), np.float32)
-        scan_rows = partial(scan, *queries, self.values, self.scale, self.fade, known, result)
+        scan_rows = partial(scan, queries, (self.values, self.scale, self.fade), known, result)
         shares = min(usable_cores(), _MOST_THREADS, len(self) // _ROWS_PER_THREAD + 1)
         own, *others = pairwise(len(self) * share // shares for share in range(shares + 1))
         helping = [_HELPERS.submit(scan_rows, *rows) for rows in others]

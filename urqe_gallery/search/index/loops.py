@@ -11,6 +11,8 @@ from urqe_gallery.urqe import Ipm, varied_order
 Bytes = NDArray[np.int8]
 # Queries come widened, which saves the loop from doing it for every picture.
 Shorts = NDArray[np.int16]
+Queries = tuple[Shorts, Floats, Floats]  # Their values, scales and constant terms.
+Library = tuple[Bytes, Floats, Floats]  # The fields of its `Codes`.
 
 
 @compiled
@@ -37,26 +39,16 @@ def products(
 
 
 @compiled
-def scan(
-    queries: Shorts,
-    query_scale: Floats,
-    offsets: Floats,
-    codes: Bytes,
-    scale: Floats,
-    fade: Floats,
-    known: Floats,
-    result: Floats,
-    start: int,
-    stop: int,
-) -> None:
+def scan(sums: Queries, library: Library, known: Floats, out: Floats, start: int, end: int) -> None:
     """One pass over some rows, for all queries. A picture known to be -inf is not read."""
-    for row in range(start, stop):
+    (queries, query_scale, offsets), (codes, scale, fade) = sums, library
+    for row in range(start, end):
         for query in range(len(queries)):
             score = known[row]
             if score > -np.inf:
                 product = dot(codes, row, queries, query) * scale[row] * query_scale[query]
                 score += fade[row] * (offsets[query] + product)
-            result[query, row] = score
+            out[query, row] = score
 
 
 @compiled
@@ -118,7 +110,7 @@ def warm_up() -> None:
     code, query = np.ones((1, CODE_SIZE), np.int8), np.ones((1, CODE_SIZE), np.int16)
     one, row = np.ones(1, np.float32), np.zeros(1, np.int64)
     products(query, one, code, one, row)
-    scan(query, one, one, code, one, one, one, one[None], 0, 1)
+    scan((query, one, one), (code, one, one), one, one[None], 0, 1)
     add_links(np.zeros(2, np.int64), row, one, one, one)
     links_to(row, row, one, row)
     Ipm().extend(np.ones((1, 1)), 1.0)

@@ -1,4 +1,4 @@
-"""The projection of colour and embedding into the space where pictures are compared.
+"""The projection of colour and embedding to the codes by which pictures are compared.
 
 It is fitted to the library in three steps, each eased off while there are too few pictures: keep
 and partly whiten the principal axes; shrink the directions in which near neighbours differ; and
@@ -15,13 +15,8 @@ from urqe_gallery.arrays import Floats, Mask, unit
 from urqe_gallery.search.index.codes import Codes
 from urqe_gallery.search.index.sizes import CODE_SIZE, COLOUR_AXES, EMBEDDING_AXES
 
-
-class Recipe(NamedTuple):
-    axes: int
-    whitening: float
-
-
-RECIPES = {"embedding": Recipe(EMBEDDING_AXES, 0.0), "colour": Recipe(COLOUR_AXES, 0.25)}
+# For each signal, how many principal axes are kept, and how far they are whitened.
+RECIPES = {"embedding": (EMBEDDING_AXES, 0.0), "colour": (COLOUR_AXES, 0.25)}
 EMBEDDING_SHARE = 0.7
 """Of the cosine of two pictures; colour has the rest, or all of it without the semantic model."""
 
@@ -64,9 +59,8 @@ class Projection:
         arrays: dict[str, Floats] = {}
         for signal, recipe in RECIPES.items():
             if len(vectors := getattr(sample, signal)):
-                arrays[f"{signal}_centre"], arrays[f"{signal}_map"] = _principal_map(
-                    vectors, recipe
-                )
+                centre, mapping = _principal_map(vectors, *recipe)
+                arrays[f"{signal}_centre"], arrays[f"{signal}_map"] = centre, mapping
         projection = cls(arrays)
         directions, _ = projection._directions(sample)
         for signal, part in zip(RECIPES, np.hsplit(directions, [EMBEDDING_AXES]), strict=True):
@@ -131,17 +125,15 @@ class Projection:
         return directions, lengths
 
     def _project(self, signal: str, vectors: Floats) -> Floats:
-        projected: Floats = (vectors - self.arrays[f"{signal}_centre"]) @ self.arrays[
-            f"{signal}_map"
-        ]
-        return projected
+        centre, mapping = self.arrays[f"{signal}_centre"], self.arrays[f"{signal}_map"]
+        return (vectors - centre) @ mapping
 
 
 def _strength(count: int, half: int = _HALF_WHITENED) -> float:
     return count / (count + half)
 
 
-def _principal_map(vectors: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
+def _principal_map(vectors: Floats, size: int, whitening: float) -> tuple[Floats, Floats]:
     centre = vectors.mean(axis=0) * _strength(len(vectors), _HALF_CENTRED)
     centred = vectors - centre
     if len(vectors) < vectors.shape[1] // 2:
@@ -150,10 +142,10 @@ def _principal_map(vectors: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
     else:
         variances, axes = np.linalg.eigh(centred.T @ centred)
         variances, axes = variances[::-1].clip(0), axes[:, ::-1]
-    kept = min(recipe.axes, len(variances))
+    kept = min(size, len(variances))
     shares = variances[:kept] / max(variances.sum(), 1e-20)
-    gains = (shares + _VARIANCE_FLOOR) ** (-recipe.whitening * _strength(len(vectors)))
-    mapping = np.zeros((vectors.shape[1], recipe.axes), np.float32)
+    gains = (shares + _VARIANCE_FLOOR) ** (-whitening * _strength(len(vectors)))
+    mapping = np.zeros((vectors.shape[1], size), np.float32)
     mapping[:, :kept] = axes[:, :kept] * gains
     return centre, mapping
 

@@ -14,7 +14,7 @@ DEFAULT_VARIETY = 0.25
 VARIED = 160
 """Variety reorders only so many of the best, so that a longer list begins like a shorter."""
 
-# The cosine of codes from which two pictures are one moment.
+# The cosine of codes from which two pictures count as near twins.
 _TWIN_COSINE = 0.85
 # Their colours must also lie in the same places: about 6 Lab units apart in each of 16 cells.
 _TWIN_DISTANCE = 24.0
@@ -59,6 +59,5 @@ def stack_leaders(catalogue: Catalogue, pictures: Ids, tiles: int) -> Ids:
 def _covariance(ranker: Ranker, ranking: Ranking) -> Floats:
     """The content covariance between these pictures that the marks have left unexplained."""
     codes = ranker.catalogue.codes[ranking.pictures]
-    return ranker.marks.ipm.remaining(
-        codes.kernel(codes), ranker.candidates.kernel[:, ranking.columns]
-    )
+    with_marks = ranker.candidates.kernel[:, ranking.columns]
+    return ranker.marks.ipm.remaining(codes.kernel(codes), with_marks)

@@ -1,4 +1,4 @@
-"""The marks of a search as the IPM's evidence, kept from one click to the next."""
+"""The marks of a search as the IPM's given values, kept from one click to the next."""
 
 from collections.abc import Callable, Container, Sequence
 
@@ -12,7 +12,7 @@ from urqe_gallery.search.index.coselection import NO_LINKS, Links, summed
 from urqe_gallery.search.ranking.terms import Scorer
 from urqe_gallery.urqe import Ipm
 
-# The IPM's ridge for a click, and for a pseudo-mark, which is weaker evidence.
+# The IPM's ridge for a click, and for a pseudo-mark, which is trusted less.
 MARK_NOISE = 0.1
 _PSEUDO_NOISE = 1.0
 LINK_WEIGHT = 0.4

@@ -105,7 +105,8 @@ class Ranker:
         if added := [each for each in wanted if each not in present]:
             self.candidates.add_marks(marks.add(added, pseudo, encode))
             self._new_likes.update(each for each in added if wanted[each] > 0)
-        # That a pseudo-mark carries its word is known already, but its content is still news.
+        # A pseudo-mark is expected to score its prior, less what matching the text's letters gave:
+        # otherwise it would be no surprise, and pictures that look like it would not rise.
         pictures = marks.pictures
         known = np.where(marks.is_pseudo, -prior.literal[pictures], prior.bonus[pictures].clip(0))
         expected = prior.chance[pictures] + known
@@ -147,9 +148,8 @@ class Ranker:
         if any(self._values.values()):
             chances = calibration.from_likes(scores, self.catalogue.projection.has_embedding)
         else:
-            chances = calibration.shifted(
-                prior.calibrated[pictures], scores - prior.chance[pictures]
-            )
+            shifts = scores - prior.chance[pictures]
+            chances = calibration.shifted(prior.calibrated[pictures], shifts)
         return calibration.in_order(chances, prior.tier[pictures].astype(float), self._top_tier)
 
     def _shortlist(self, known: Floats, count: int) -> Ids:
@@ -158,13 +158,12 @@ class Ranker:
         if not marks:
             # Among equals the newest come first, so let age break the ties.
             return best(known + _SECOND * self.catalogue.time, count)
-        # Whatever the network and the words favour is a candidate, however unlike it looks.
+        # Whatever links and the prior favour is a candidate, however unlike the marks it looks.
         favoured = np.flatnonzero(known > 2 * BASE_CHANCE)
         linked = favoured[best(known[favoured], _NEIGHBOURS)]
         direction = marks.codes.direction(self.weights)
-        is_unmoved = (
-            count <= self._scanned and direction @ self._scanned_direction > _UNMOVED_COSINE
-        )
+        cosine = direction @ self._scanned_direction
+        is_unmoved = count <= self._scanned and cosine > _UNMOVED_COSINE
         unmarked = int(np.count_nonzero(known[self.candidates.pictures] > -np.inf))
         likes = np.flatnonzero([each in self._new_likes for each in marks.marked])
         is_stocked = unmarked >= min(self._depth, self.total)

@@ -3,14 +3,12 @@
 import re
 import threading
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from urqe_gallery import limits
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.spelling import key_of, text_key
-
-if TYPE_CHECKING:
-    from urqe_gallery.urqe.next_word import NextWord
+from urqe_gallery.urqe import NextWord
 
 _MOST_SENTENCES = 20_000
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
@@ -58,14 +56,12 @@ class Completer:
         words = model.suggest(_WORD.findall(head.lower()), prefix.lower(), count)
         return [head + word for word in words]
 
-    def _model(self) -> "NextWord | None":
+    def _model(self) -> NextWord | None:
         latest = (self._index.records.revision(), self._index.pictures.revision())
         if latest != self._made_from:
             self._made_from = latest
             sentences = self._index.records.sentences(_MOST_SENTENCES)
             if sentences != self._sentences:
-                from urqe_gallery.urqe.next_word import NextWord
-
                 self._sentences = sentences
                 split = [words for each in sentences if (words := _WORD.findall(each.lower()))]
                 self._next_word = NextWord.fit(split) if split else None

@@ -1,4 +1,4 @@
-"""What the network has learned around a picture or word, for looking at."""
+"""What was chosen together with a picture or word, as a graph to draw."""
 
 from dataclasses import dataclass
 from itertools import combinations

@@ -113,11 +113,8 @@ class KeywordSuggester:
         embedded, vectors = catalogue.raw("embedding", pictures)
         if known.any() and len(embedded):
             texts = phrases.distinctive(texts)
-            usual = catalogue.projection.text_products(
-                texts,
-                catalogue.codes[self._background],
-                catalogue.embedding_scale[self._background],
-            )
+            sample, scales = self._background, catalogue.embedding_scale[self._background]
+            usual = catalogue.projection.text_products(texts, catalogue.codes[sample], scales)
             z = z_scores(texts @ vectors.T, usual)
             cells = np.ix_(known, np.isin(pictures, embedded))
             chances[cells] = _NAME_CHANCE * sigmoid(_NAME_SLOPE * (z - EVEN_Z))

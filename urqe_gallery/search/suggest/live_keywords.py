@@ -28,7 +28,7 @@ _LEAST_SCORE = 0.02
 def live_keywords(
     index: Index, ranker: Ranker, query: Query[Marked], count: int
 ) -> list[Suggestion]:
-    """From the network's links to the likes and words, and from the best results' keywords."""
+    """From the links of the likes and words, and from the best results' keywords."""
     marks = ranker.marks
     likes = np.flatnonzero(ranker.targets >= LIKED)[-_LATEST_LIKES:]
     sources = [marks.links[row] for row in likes]

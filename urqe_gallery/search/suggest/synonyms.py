@@ -33,7 +33,7 @@ def synonyms(index: Index, count: int) -> list[list[str]]:
         return []
     with index.current():
         carriers = [index.catalogue.known(index.tags.carriers([word])) for word, _ in common]
-    # Among keywords alone: in the whole network, each one's own pictures would drown the rest.
+    # Among keywords alone: beside pictures, each one's own carriers would drown the rest.
     _, rows = np.unique(np.concatenate(carriers), return_inverse=True)
     columns = np.repeat(np.arange(len(common)), [len(pictures) for pictures in carriers])
     model = Model.fit(csr_array((np.ones(len(rows)), (rows, columns))), CONFIDENCE, centre=False)

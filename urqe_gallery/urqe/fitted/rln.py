@@ -5,7 +5,6 @@ With Q = (S + r·I)⁻¹, equation 3.19 becomes ω_ij = −Q_ij / Q_ii for every
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +12,7 @@ from scipy import sparse
 from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.urqe.fitted.linear import conjugate_gradient
 from urqe_gallery.urqe.fitted.moments import Moments
-from urqe_gallery.urqe.fitted.table import Sparse
+from urqe_gallery.urqe.fitted.table import Sparse, SparseColumns
 from urqe_gallery.urqe.growing.factor import Factor
 
 # Multiplying out GᵀG links every two parents of a node, mostly by next to nothing. Beyond this many
@@ -61,7 +60,7 @@ class SparseNetwork:
         """Times G, this is ω with −1 on the diagonal."""
         return sparse.csr_array(sparse.diags_array(-1.0 / self._diagonal) @ self.factor.T)
 
-    def weight_columns(self, variables: Integers) -> "sparse.csc_array[Any]":
+    def weight_columns(self, variables: Integers) -> SparseColumns:
         """ω[:, variables], in full and without computing the rest."""
         links = (self._scaled @ self.factor[:, variables]).tocoo()
         apart = links.row != variables[links.col]
@@ -103,6 +102,41 @@ class SparseNetwork:
     def _times_precision(self, vector: Floats) -> Floats:
         product: Floats = self.factor.T @ (self.factor @ vector)
         return product
+
+
+Network = DenseNetwork | SparseNetwork
+
+
+def similar_pairs(
+    network: Network, variables: Integers, threshold: float, fewest_weights: int
+) -> list[tuple[int, int, float]]:
+    """Pairs whose outgoing weights have a cosine (4.8) of at least `threshold`, closest first.
+
+    The two weights between a pair are left out of its cosine. Each would face the other's
+    self-weight of zero, and so make two variables look less alike the more they go together.
+    """
+    if isinstance(network, SparseNetwork):
+        columns = network.weight_columns(variables)
+    else:
+        columns = sparse.csc_array(network.weights[:, variables])
+    has_enough = np.diff(columns.indptr) >= fewest_weights
+    variables = variables[has_enough]
+    columns = columns[:, np.flatnonzero(has_enough)]
+
+    products = sparse.coo_array(sparse.triu(columns.T @ columns, k=1))
+    if products.nnz == 0:
+        return []
+    first, second = products.row, products.col
+    squares = columns.power(2).sum(axis=0)
+    between = sparse.csr_array(columns)[variables]
+    first_squares = squares[first] - between[second, first] ** 2
+    second_squares = squares[second] - between[first, second] ** 2
+    lengths = np.sqrt(np.maximum(first_squares * second_squares, np.finfo(float).eps ** 2))
+    cosines = np.minimum(products.data / lengths, 1.0)
+
+    close = np.flatnonzero(cosines >= threshold)
+    close = close[np.lexsort((second[close], first[close], -cosines[close]))]
+    return [(int(variables[first[i]]), int(variables[second[i]]), float(cosines[i])) for i in close]
 
 
 def _drop_small(weights: Sparse) -> None:

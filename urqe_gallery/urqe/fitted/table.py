@@ -13,11 +13,12 @@ from urqe_gallery.urqe.features import Feature
 from urqe_gallery.urqe.growing.records import Records
 
 Sparse: TypeAlias = "sparse.csr_array[np.float64, tuple[int, int]]"
+SparseColumns: TypeAlias = "sparse.csc_array[Any]"
 
 
 @dataclass(frozen=True)
 class Table:
-    values: "sparse.csc_array[Any]"  # between 0 and 1, or NaN where missing
+    values: SparseColumns  # between 0 and 1, or NaN where missing
     repeats: Floats  # how many times each record occurred
 
     @classmethod
@@ -71,9 +72,7 @@ class Table:
         return {row: variables.tolist() for row, variables in enumerate(members)}
 
 
-def _with_features(
-    values: "sparse.csc_array[Any]", features: Sequence[Feature]
-) -> "sparse.csc_array[Any]":
+def _with_features(values: SparseColumns, features: Sequence[Feature]) -> SparseColumns:
     columns = [values]
     for feature in features:
         if not isinstance(feature, Feature):
@@ -85,7 +84,7 @@ def _with_features(
     return sparse.csc_array(sparse.hstack(columns, format="csc"))
 
 
-def _column(values: "sparse.csc_array[Any]", variable: int) -> Floats:
+def _column(values: SparseColumns, variable: int) -> Floats:
     span = slice(values.indptr[variable], values.indptr[variable + 1])
     column = np.zeros(values.shape[0])
     column[values.indices[span]] = values.data[span]

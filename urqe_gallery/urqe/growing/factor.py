@@ -3,7 +3,7 @@
 The exact Q = (C + rI)⁻¹ is dense. Here each node is regressed on a few *parents* that come before
 it in a fixed order, giving weights w and a residual d. Its row of G is (e − w) / sqrt(d), and
 Q = GᵀG (a factorised sparse approximate inverse). Whatever the rows hold, yᵀQy cannot be negative,
-so a solver that lowers it comes to rest even while some rows are out of date.
+so an iteration that lowers it comes to rest even while some rows are out of date.
 """
 
 from collections.abc import Mapping, Sequence
@@ -82,23 +82,20 @@ class Factor:
             return np.zeros(0, np.int64), np.zeros(0)
         from urqe_gallery.urqe.growing.push_loops import direct_column, push
 
-        if len(self._scratch.states) <= len(self.nodes):
+        if len(self._scratch.reach[0]) <= len(self.nodes):
             self._scratch = _Scratch(len(self.nodes) + 1)
-        scratch = self._scratch
-        members = records.members
-        state = (scratch.states, scratch.reached, scratch.values)
-        network = (self.nodes, self.entries, self.diagonal, self.readers.spans, self.readers.items)
+        _, nodes, values = reach = self._scratch.reach
+        factor = (self.nodes, self.entries, self.diagonal, self.readers.arrays)
         limits = (WEAKEST_WEIGHT, threshold, REPORTED_SHARE * threshold, budget)
-        count = direct_column(source, members.spans, members.items, slots, self.ridge, *state)
-        arguments = (*network, *limits, *state, *scratch.workings)
-        count = push(count, *arguments)
+        count = direct_column(source, records.members.arrays, slots, self.ridge, reach)
+        count = push(count, factor, limits, reach, self._scratch.workings)
 
-        reached = scratch.reached[:count]
+        reached = nodes[:count]
         others = reached[reached != source]
         others = others[np.argsort(records.variables[others])]
-        values = scratch.values[others]
-        scratch.values[reached] = 0.0
-        return records.variables[others], values
+        answers = values[others]
+        values[reached] = 0.0
+        return records.variables[others], answers
 
     def triplets(self) -> tuple[Floats, Integers, Integers]:
         """The entries of G, with the variable of each one's row and column."""
@@ -121,17 +118,14 @@ class Factor:
         from urqe_gallery.urqe.growing.regression_loops import choose_parents, regress_on_parents
 
         records = self.records
-        members = (records.members.spans, records.members.items)
-        holders = (records.holders.spans, records.holders.items)
+        holders = records.holders.arrays
         counts = records.holders.spans[:, 1] - records.holders.spans[:, 0]
         nodes = np.zeros((len(rows), PARENTS + 1), np.int32)
         nodes[:, 0] = rows
-        entries = np.zeros(nodes.shape, np.float32)
         order = (counts, records.ties, records.variables)
-        choose_parents(nodes, *members, *holders, *order, self.ridge)
-        slot_count = len(records.keys)
-        regress_on_parents(nodes, entries, *holders, counts, slot_count, self.ridge, self.centring)
-        return nodes, entries
+        choose_parents(nodes, records.members.arrays, holders, order, self.ridge)
+        slots = len(records.keys)
+        return nodes, regress_on_parents(nodes, holders, counts, slots, self.ridge, self.centring)
 
     def _count_in_diagonal(self, rows: Integers, sign: float) -> Integers:
         """Add or subtract these rows' share of `diagonal`; return their links for `readers`."""
@@ -146,9 +140,7 @@ class _Scratch:
     """The push's arrays. It cleans up after itself, so a call costs only what it reaches."""
 
     def __init__(self, size: int) -> None:
-        self.states = np.zeros(size, np.int8)
-        self.reached = np.zeros(size, np.int32)
-        self.values = np.zeros(size)
+        self.reach = (np.zeros(size, np.int8), np.zeros(size, np.int32), np.zeros(size))
         residuals, changes, row_changes = (np.zeros(size) for _ in range(3))
         senders, rows = (np.zeros(size, np.int32) for _ in range(2))
         listed = np.zeros(size, np.int8)

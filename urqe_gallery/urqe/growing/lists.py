@@ -6,6 +6,8 @@ import numpy as np
 
 from urqe_gallery.arrays import Integers, grown
 
+ListArrays = tuple[Integers, Integers]  # The `spans` and `items` of a `Lists`, for compiled loops.
+
 
 def distinct(values: Integers) -> Integers:
     """The sorted distinct values, by one sort: `np.unique` would hash them first."""
@@ -43,6 +45,10 @@ class Lists:
     def __getitem__(self, owner: int) -> Integers:
         start, stop = self.spans[owner]
         return self.items[start:stop]
+
+    @property
+    def arrays(self) -> ListArrays:
+        return self.spans, self.items
 
     def reserve(self, owners: int) -> None:
         self.spans = grown(self.spans, owners)

@@ -2,29 +2,26 @@
 
 from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.jit import compiled
+from urqe_gallery.urqe.growing.lists import ListArrays
 
 UNREACHED, FREE, HELD = 0, 1, 2
+
+Reach = tuple[Integers, Integers, Floats]  # Each node's state; the nodes reached; their values.
 
 
 @compiled
 def direct_column(
-    source: int,
-    member_spans: Integers,
-    members: Integers,
-    slots: Integers,
-    ridge: float,
-    states: Integers,
-    reached: Integers,
-    values: Floats,
+    source: int, members: ListArrays, slots: Integers, ridge: float, reach: Reach
 ) -> int:
     """Hold the source at 1, and whatever shares a record with it at C_ij / (C_jj + r).
 
     That is the IPM's answer (3.12), which no push can improve on. Returns the number reached.
     """
+    (member_spans, member_nodes), (states, reached, values) = members, reach
     count = 0
     for slot in slots:
         for position in range(member_spans[slot, 0], member_spans[slot, 1]):
-            node = members[position]
+            node = member_nodes[position]
             if states[node] == UNREACHED:
                 states[node] = HELD
                 reached[count] = node
@@ -38,18 +35,12 @@ def direct_column(
 
 @compiled
 def _still_due(
-    sending: int,
-    senders: Integers,
-    threshold: float,
-    changes: Floats,
-    states: Integers,
-    residuals: Floats,
+    senders: Integers, threshold: float, changes: Floats, states: Integers, residuals: Floats
 ) -> tuple[int, float]:
     """Keep the senders whose change exceeds a raised threshold; return their number and slope."""
     kept = 0
     slope = 0.0
-    for index in range(sending):
-        node = senders[index]
+    for node in senders:
         if abs(changes[node]) > threshold:
             senders[kept] = node
             kept += 1
@@ -62,24 +53,10 @@ def _still_due(
 @compiled
 def push(
     count: int,
-    nodes: Integers,
-    entries: Floats,
-    diagonal: Floats,
-    reader_spans: Integers,
-    readers: Integers,
-    weakest: float,
-    threshold: float,
-    floor: float,
-    budget: int,
-    states: Integers,
-    reached: Integers,
-    values: Floats,
-    residuals: Floats,
-    changes: Floats,
-    row_changes: Floats,
-    senders: Integers,
-    rows: Integers,
-    listed: Integers,
+    factor: tuple[Integers, Floats, Floats, ListArrays],
+    limits: tuple[float, float, float, int],
+    reach: Reach,
+    workings: tuple[Floats, Floats, Floats, Integers, Integers, Integers],
 ) -> int:
     """Spread the `count` held values by equation 3.49, a round at a time.
 
@@ -91,6 +68,10 @@ def push(
     Returns how many nodes are held or come to `floor`; they are left first in `reached`, with
     their answers in `values`. All else is left zero for the next call.
     """
+    nodes, entries, diagonal, (reader_spans, readers) = factor
+    weakest, threshold, floor, budget = limits
+    states, reached, values = reach
+    residuals, changes, row_changes, senders, rows, listed = workings
     held = count
     sending = 0
     for index in range(held):
@@ -116,7 +97,7 @@ def push(
             for index in range(row_count):
                 listed[rows[index]] = 0
             threshold *= 2
-            sending, slope = _still_due(sending, senders, threshold, changes, states, residuals)
+            sending, slope = _still_due(senders[:sending], threshold, changes, states, residuals)
             continue
 
         curvature = 0.0

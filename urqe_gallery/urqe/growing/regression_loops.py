@@ -1,18 +1,20 @@
 """Compiled loops that compute rows of the sparse factor G from the records.
 
-Lists arrive as the `spans` and `items` of `lists.Lists`. A row of `nodes` holds a node, then its
-parents, then zeros.
+A row of `nodes` holds a node, then its parents, then zeros.
 """
 
 import numpy as np
 
 from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.jit import compiled
+from urqe_gallery.urqe.growing.lists import ListArrays
 
 # A node in more records than this is a hub. Walking a hub's records for every row that has it as
 # a parent would be quadratic, so its pair counts are looked up by bisection and remembered.
 HUB_COUNT = 96
 REMEMBERED_PAIRS = 65521  # A prime, so that pairs scatter over the table.
+
+Order = tuple[Integers, Integers, Integers]  # Each node's count, tie-break key and variable.
 
 
 @compiled
@@ -27,17 +29,11 @@ def _precedes(a: int, b: int, counts: Integers, ties: Integers, variables: Integ
 
 @compiled
 def choose_parents(
-    nodes: Integers,
-    member_spans: Integers,
-    members: Integers,
-    holder_spans: Integers,
-    holders: Integers,
-    counts: Integers,
-    ties: Integers,
-    variables: Integers,
-    ridge: float,
+    nodes: Integers, by_slot: ListArrays, by_node: ListArrays, order: Order, ridge: float
 ) -> None:
     """Fill each row with the earlier nodes j of highest C_ij / sqrt(C_jj + r), best first."""
+    (member_spans, members), (holder_spans, holders) = by_slot, by_node
+    counts, ties, variables = order
     width = nodes.shape[1]
     together = np.zeros(len(counts), np.int32)
     candidates = np.zeros(len(counts), np.int32)
@@ -113,22 +109,17 @@ def _regress(block: Floats, size: int, solution: Floats) -> None:
 
 @compiled
 def regress_on_parents(
-    nodes: Integers,
-    entries: Floats,
-    holder_spans: Integers,
-    holders: Integers,
-    counts: Integers,
-    slot_count: int,
-    ridge: float,
-    centring: float,
-) -> None:
-    """Fill `entries` with the rows of G. `centring` is 1/m, or 0 to leave C uncentred."""
+    nodes: Integers, lists: ListArrays, counts: Integers, slots: int, ridge: float, centring: float
+) -> Floats:
+    """The rows of G, from so many `slots`. `centring` is 1/m, or 0 to leave C uncentred."""
+    holder_spans, holders = lists
+    entries = np.zeros(nodes.shape, np.float32)
     width = nodes.shape[1]
     block = np.zeros((width, width), np.float64)
     solution = np.zeros(width, np.float64)
     remembered = np.zeros((REMEMBERED_PAIRS, 2), np.int64)
     # For each record, a chain of the row's nodes met in it so far. Visit 0 ends a chain.
-    last_visit = np.zeros(slot_count, np.int32)
+    last_visit = np.zeros(slots, np.int32)
     visits = np.zeros((width * HUB_COUNT + 1, 3), np.int64)  # slot, place, previous visit
     for row in range(len(nodes)):
         size = 0
@@ -166,3 +157,4 @@ def regress_on_parents(
         _regress(block, size, solution)
         for place in range(size):
             entries[row, place] = solution[place]
+    return entries

@@ -1,6 +1,7 @@
 """A `Factor` as named plain arrays, and back."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -20,13 +21,11 @@ def to_arrays(factor: Factor) -> dict[str, NDArray[Any]]:
 def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Factor:
     if "version" not in arrays or not np.array_equal(arrays["version"], VERSION):
         raise ValueError(f"these arrays are not a model snapshot of version {VERSION}")
-    try:
+    with suppress(IndexError):
         factor: Factor = _restore(Factor(ridge=0.0), arrays, "")
-    except IndexError as error:
-        raise ValueError("the snapshot's arrays do not belong together") from error
-    if not _is_consistent(factor):
-        raise ValueError("the snapshot's arrays do not belong together")
-    return factor
+        if _is_consistent(factor):
+            return factor
+    raise ValueError("the snapshot's arrays do not belong together")
 
 
 def _flatten(part: Any, name: str) -> dict[str, NDArray[Any]]:

@@ -29,7 +29,7 @@ def pull(
             values[node] = _bound(total, bounded)
         if np.abs(values - before).max(initial=0.0) <= threshold:
             return values
-    return _unsettled(values)
+    return _still_moving(values)
 
 
 def push(
@@ -50,7 +50,7 @@ def push(
             span = slice(by_column.indptr[node], by_column.indptr[node + 1])
             totals[by_column.indices[span]] += change * by_column.data[span]
             sent[node] += change
-    return _unsettled(sent)
+    return _still_moving(sent)
 
 
 def _bound(values: Floats, bounded: bool) -> Floats:
@@ -58,7 +58,7 @@ def _bound(values: Floats, bounded: bool) -> Floats:
     return values.clip(0.0, 1.0) if bounded else values
 
 
-def _unsettled(values: Floats) -> Floats:
+def _still_moving(values: Floats) -> Floats:
     message = "the network has not come to rest; raise the confidence, or use method='ipm'"
     warnings.warn(message, RuntimeWarning, stacklevel=2)
     return values
