@@ -108,6 +108,10 @@ class Gallery:
     def rescan(self, colour_only: bool = False, progress: Progress = silent) -> IndexReport:
         return self._scan(self.folders.paths(), colour_only, progress)
 
+    def refresh(self, folders: Iterable[AnyPath], progress: Progress = silent) -> IndexReport:
+        """Scan only these folders of the library's, and leave the slow passes for later."""
+        return self._scan(self.folders.around(folders), True, progress)
+
     def relocate(
         self, folder: AnyPath, new_place: AnyPath, progress: Progress = silent
     ) -> IndexReport:

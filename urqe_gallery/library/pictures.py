@@ -118,7 +118,8 @@ class Pictures:
         with self._database.read() as connection:
             changes = connection.execute(
                 "SELECT id, path IS NOT NULL, online, NOT EXISTS (SELECT 1 FROM pending"
-                " WHERE signal = 'embedding' AND picture = id), rating, aspect, time, fingerprint"
+                " WHERE signal = 'embedding' AND picture = id AND NOT redo)"
+                ", rating, aspect, time, fingerprint"
                 " FROM pictures WHERE revision > ?",
                 (after,),
             )

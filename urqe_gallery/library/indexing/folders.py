@@ -13,6 +13,7 @@ from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.words import prune_words
 from urqe_gallery.paths import (
     AnyPath,
+    absolute,
     as_prefix,
     printable,
     resolved,
@@ -70,6 +71,18 @@ class Folders:
             with self._store.write() as connection:
                 self._hold(connection, root, is_sample)
         return self._covering(path)
+
+    def around(self, folders: Iterable[AnyPath]) -> list[Path]:
+        """What to scan after changes in these folders: each, or its nearest parent that exists."""
+        roots, starts = self.paths(), set()
+        for path in map(absolute, folders):
+            if root := max((each for each in roots if path.is_relative_to(each)), default=None):
+                while path != root and not os.path.isdir(path):
+                    path = path.parent
+                starts |= (
+                    {path} if self._walker(os.fsencode(root)).reaches(os.fsencode(path)) else set()
+                )
+        return sorted(each for each in starts if each in roots or starts.isdisjoint(each.parents))
 
     def loss(self, folder: AnyPath) -> Loss:
         """What `remove` would forget."""

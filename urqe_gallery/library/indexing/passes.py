@@ -19,9 +19,8 @@ _PICTURES_PER_WORKER = 16
 # Pictures fetched at a time, so that memory does not grow with the library.
 _ROUND = 20_000
 
-PENDING = (
-    "pending JOIN pictures ON id = picture WHERE signal = ? AND problem IS NULL AND path NOT NULL"
-)
+PENDING = """pending JOIN pictures ON id = picture
+    WHERE signal = ? AND problem IS NULL AND path NOT NULL AND (online OR NOT redo)"""
 """After FROM: the pictures that one signal has yet to do."""
 
 
@@ -43,15 +42,16 @@ def run_pass(
     with closing(Pool[Extract, Extracted](Extracted, store.directory, [extractor], size)) as pool:
         for start in range(0, len(pending), _ROUND):
             rows = database.rows(
-                f"SELECT id, fingerprint, iif(online, path, NULL) FROM {PENDING}"
+                f"SELECT id, fingerprint, iif(online, path, NULL), redo FROM {PENDING}"
                 f" AND picture IN {EACH} ORDER BY time DESC",
                 name,
                 listed(pending[start : start + _ROUND]),
             )
-            stored = store.derived.has(name, (row[1] for row in rows))
-            _store(store, name, [(Extract(*r), Extracted({})) for r in rows if r[1] in stored])
+            requests = [Extract(*row[:-1]) for row in rows]
+            stored = store.derived.has(name, (row[1] for row in rows if not row[-1]))
+            _store(store, name, [(e, Extracted({})) for e in requests if e.fingerprint in stored])
             done += len(stored)
-            missing = [Extract(*row) for row in rows if row[1] not in stored]
+            missing = [each for each in requests if each.fingerprint not in stored]
             for batch in pool.batches(missing, _BATCH_SECONDS, report):
                 _store(store, name, batch)
                 done += len(batch)
@@ -63,15 +63,20 @@ def _store(store: Store, name: str, batch: Sequence[tuple[Extract, Extracted | P
         return
     store.derived.save({a.fingerprint: b.parts for a, b in batch if isinstance(b, Extracted)})
     touch = f"UPDATE pictures SET revision = {REVISION} WHERE id = ? AND fingerprint = ?"
+    where = "WHERE signal = ? AND picture = ?"
     with store.write() as connection:
         for asked, answer in batch:
             if not connection.execute(touch, (asked.picture, asked.fingerprint)).rowcount:
                 continue  # It was edited meanwhile, and stays queued.
-            if isinstance(answer, Extracted):
-                done = "DELETE FROM pending WHERE signal = ? AND picture = ?"
-                connection.execute(done, (name, asked.picture))
-            elif not answer.is_passing:
-                reason = f"Its {name} could not be extracted. {answer.reason}"
-                connection.execute(
-                    "REPLACE INTO pending VALUES (?, ?, ?)", (name, asked.picture, reason)
+            row = (name, asked.picture)
+            if isinstance(answer, Problem):
+                reason = (
+                    None
+                    if answer.is_passing
+                    else f"Its {name} could not be extracted. {answer.reason}"
                 )
+                connection.execute(f"UPDATE pending SET problem = ? {where}", (reason, *row))
+            elif answer.parts and not asked.path:
+                connection.execute(f"UPDATE pending SET redo = 1 {where}", row)  # From a thumbnail.
+            else:
+                connection.execute(f"DELETE FROM pending {where}", row)

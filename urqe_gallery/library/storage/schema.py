@@ -160,20 +160,22 @@ def _journal_triggers() -> Iterator[str]:
 _SIGNALS = """
 -- The signals that extract, and for each the pictures it has yet to do. `in_scan` ones are
 -- extracted as a new file is read. A picture with a `problem` failed, and is not tried again.
+-- One to `redo` has parts that serve until its file can give better ones.
 CREATE TABLE signals (name TEXT PRIMARY KEY, version TEXT NOT NULL, in_scan INTEGER NOT NULL);
 CREATE TABLE pending (
     signal TEXT NOT NULL REFERENCES signals ON DELETE CASCADE,
     picture INTEGER NOT NULL,
     problem TEXT,
+    redo INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (signal, picture)
 ) WITHOUT ROWID;
 CREATE INDEX pending_with_problems ON pending (picture) WHERE problem IS NOT NULL;
 CREATE TRIGGER picture_added AFTER INSERT ON pictures BEGIN
-    INSERT INTO pending SELECT name, new.id, NULL FROM signals WHERE NOT in_scan;
+    INSERT INTO pending SELECT name, new.id, NULL, 0 FROM signals WHERE NOT in_scan;
 END;
 CREATE TRIGGER picture_changed AFTER UPDATE OF fingerprint ON pictures
 WHEN old.fingerprint != new.fingerprint BEGIN
-    REPLACE INTO pending SELECT name, new.id, NULL FROM signals;
+    REPLACE INTO pending SELECT name, new.id, NULL, 0 FROM signals;
 END;
 
 DROP INDEX pictures_by_model;

@@ -83,7 +83,7 @@ class Store:
                 insert = "INSERT OR IGNORE INTO signals VALUES (?, ?, ?)"
                 if connection.execute(insert, (name, *rest)).rowcount:
                     connection.execute(
-                        "INSERT INTO pending SELECT ?, id, NULL FROM pictures"
+                        "INSERT INTO pending SELECT ?, id, NULL, 0 FROM pictures"
                         f" WHERE fingerprint NOT IN {EACH}",
                         (name, listed(derived.has(name))),
                     )
@@ -92,7 +92,7 @@ class Store:
     def queue(self, connection: Connection, signal: str, fingerprints: list[str]) -> None:
         """Queue for a signal those of these pictures that lack it."""
         connection.execute(
-            "INSERT OR IGNORE INTO pending SELECT ?, picture, NULL FROM fingerprints"
+            "INSERT OR IGNORE INTO pending SELECT ?, picture, NULL, 0 FROM fingerprints"
             f" WHERE fingerprint IN {EACH}",
             (signal, listed(set(fingerprints) - self.derived.has(signal, fingerprints))),
         )
