@@ -12,6 +12,7 @@ from PIL.ExifTags import Base
 from tests.packets import bag, packet
 from urqe_gallery import limits
 from urqe_gallery.media import jpeg
+from urqe_gallery.media.facts import Facts
 from urqe_gallery.media.metadata import Metadata, read_metadata
 
 IMAGE = Image.new("RGB", (64, 64), "teal")
@@ -68,8 +69,8 @@ def test_each_format_gives_its_exif_and_xmp(tmp_path, suffix):
         path.write_bytes(pytest.importorskip("pylibjxl").jpeg_to_jxl(original))
     else:
         IMAGE.save(path, xmp=xmp, exif=exif.tobytes())
-    expected = Metadata((("2024",), ("été",)), "2024-01-07T11:02:58.25", "NIKON D70", 4)
-    assert read_metadata(path, []) == expected
+    own = Facts(taken="2024-01-07T11:02:58.25", camera="NIKON D70", rating=4)
+    assert read_metadata(path, []) == Metadata(own, lists={"flat": ["2024", "été"]})
 
 
 def test_all_sources_are_merged(tmp_path):
@@ -114,7 +115,7 @@ def test_extended_xmp_is_joined_in_order(tmp_path):
     assert read_metadata(write_jpeg(tmp_path, *parts), []).keywords == (("far",),)
 
 
-def test_a_sidecar_overrides_rating_and_caption_but_not_capture_time(tmp_path):
+def test_a_sidecar_overrides_rating_and_caption_but_its_digitising_time_corrects_nothing(tmp_path):
     own = packet(bag("dc:description", "old"), 'xmp:Rating="5"')
     edited = packet(bag("dc:description", "new"), 'xmp:Rating="-1" xmp:CreateDate="1999-01-01"')
     path = write_jpeg(tmp_path, xmp=own, exif=camera_exif())

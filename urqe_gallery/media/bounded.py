@@ -1,6 +1,8 @@
 """Reading metadata without going past its size limit."""
 
+import os
 import zlib
+from pathlib import Path
 from typing import BinaryIO
 
 from urqe_gallery import limits
@@ -17,6 +19,12 @@ def read_block(stream: BinaryIO, size: int) -> bytes:
     """Read a block whose size the file itself states."""
     check_size(size)
     return stream.read(max(size, 0))
+
+
+def read_file(path: Path) -> bytes:
+    """Read a file that is all metadata."""
+    with path.open("rb") as stream:
+        return read_block(stream, os.fstat(stream.fileno()).st_size)
 
 
 def inflate(data: bytes) -> bytes:

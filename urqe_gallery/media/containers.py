@@ -22,6 +22,7 @@ class Standard(Enum):
     EXIF = "EXIF"
     XMP = "XMP"
     IPTC = "IPTC"
+    GPS = "GPS"  # The GPS directory of EXIF, which CR3 keeps apart.
 
 
 class Block(NamedTuple):
@@ -47,6 +48,7 @@ _PNG_METADATA_KEYS = {PNG_XMP_KEY} | {
 }
 _XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
+_CANON_STANDARDS = {b"CMT1": Standard.EXIF, b"CMT2": Standard.EXIF, b"CMT4": Standard.GPS}
 _GIF_XMP_START = b"\x21\xff\x0bXMP DataXMP"
 _GIF_XMP_END = b"\x01\xff\xfe"
 _RAF_PREVIEW_POINTER = 84
@@ -210,7 +212,8 @@ def _tiff(stream: BinaryIO) -> Iterator[Block]:
     yield Block(Standard.EXIF, stream)
     tags = tiff.read_tags(stream, (Base.XMLPacket, Base.IPTCNAA, Base.ImageResources))
     yield from _present(None, tags.get(Base.XMLPacket))
-    yield _block(Standard.IPTC, tags.get(Base.IPTCNAA, b""))
+    if Base.IPTCNAA in tags:
+        yield _block(Standard.IPTC, tags[Base.IPTCNAA])
     yield from _photoshop(tags.get(Base.ImageResources, b""))
 
 
@@ -248,8 +251,8 @@ def _iso_media(stream: BinaryIO) -> Iterator[Block]:
         elif box.name == b"moov":
             canon = (child for child in _children(stream, box) if child.name == _CANON_UUID)
             for part in (part for child in canon for part in _children(stream, child)):
-                if part.name in (b"CMT1", b"CMT2"):
-                    yield _block(Standard.EXIF, read_block(stream, part.size))
+                if part.name in _CANON_STANDARDS:
+                    yield _block(_CANON_STANDARDS[part.name], read_block(stream, part.size))
 
 
 def _jxl(stream: BinaryIO) -> Iterator[Block]:

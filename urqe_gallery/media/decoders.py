@@ -23,7 +23,7 @@ PngImagePlugin.MAX_TEXT_CHUNK = limits.METADATA_BYTES
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 TOO_MANY_PIXELS = f"It is larger than the limit of {limits.PIXELS // 1_000_000} megapixels."
-_CUT_SHORT = "The file is cut short; the part that exists is shown."
+CUT_SHORT = "The file is cut short; the part that exists is shown."
 _PREVIEW_ONLY = "The sensor data cannot be read; the file's preview is shown."
 
 SIDEWAYS = (5, 6, 7, 8)  # The EXIF orientations that swap width and height.
@@ -125,7 +125,7 @@ def _decode_jpeg(data: bytes, edge: int | None) -> Decoded:
             raise
         image, _ = _open_jpeg(data + jpeg.END, edge)
         image.load()
-        return replace(decoded, image=image, warning=_CUT_SHORT)
+        return replace(decoded, image=image, warning=CUT_SHORT)
     return replace(decoded, image=image)
 
 

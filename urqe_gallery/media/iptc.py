@@ -1,18 +1,17 @@
 """IPTC records, and the Photoshop resources that carry them."""
 
+import codecs
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 CHARACTER_SET = (1, 90)
-TITLE = (2, 5)
 KEYWORD = (2, 25)
-DATE_CREATED = (2, 55)
-TIME_CREATED = (2, 60)
-HEADLINE = (2, 105)
-CAPTION = (2, 120)
 
 KEYWORD_BYTES = 64  # The standard's limit, at which writers cut a keyword.
 _UTF8 = b"\x1b%G"
+_LATIN = "cp1252"
+_TEXT_TAGS = ((2, 1), (2, 122))  # The range that holds no binary values.
 
 IPTC_RESOURCE = 0x0404
 EXIF_RESOURCE = 0x0422
@@ -51,22 +50,32 @@ def datasets(block: bytes) -> Iterator[Dataset]:
         start = end
 
 
+def decode(value: bytes) -> str:
+    """Text that is valid UTF-8 is UTF-8, whatever is declared, and other text is Latin."""
+    with suppress(UnicodeDecodeError):
+        text, used = codecs.utf_8_decode(value, "strict", False)
+        # A writer may have cut the last character in two, but a final Latin "é" looks the same.
+        if used == len(value) or not text.isascii() or len(value) == KEYWORD_BYTES:
+            return text
+    return value.decode(_LATIN, "replace")
+
+
 def encoding(block: bytes) -> str:
-    """The encoding that a block declares. One that declares none is Latin, as in ExifTool."""
-    is_utf8 = any(each[:2] == (CHARACTER_SET, _UTF8) for each in datasets(block))
-    return "utf-8" if is_utf8 else "cp1252"
+    """The encoding in which to add to a block: UTF-8 if it declares that or already uses it."""
+    found = list(datasets(block))
+    if any(each[:2] == (CHARACTER_SET, _UTF8) for each in found):
+        return "utf-8"
+    low, high = _TEXT_TAGS
+    texts = [each.value for each in found if low <= each.tag <= high and not each.value.isascii()]
+    is_utf8 = texts and all(decode(text) != text.decode(_LATIN, "replace") for text in texts)
+    return "utf-8" if is_utf8 else _LATIN
 
 
 def lossy_copies(keyword: str) -> set[str]:
     """What a keyword reads as once a program has repeated it in IPTC: cut short, or garbled."""
     as_utf8 = keyword.encode()[:KEYWORD_BYTES]
-    as_latin = keyword.encode("cp1252", "replace")[:KEYWORD_BYTES]
-    return {
-        as_utf8.decode("utf-8", "ignore"),
-        as_utf8.decode("utf-8", "replace"),
-        as_utf8.decode("cp1252", "replace"),
-        as_latin.decode("cp1252"),
-    }
+    as_latin = keyword.encode(_LATIN, "replace")[:KEYWORD_BYTES]
+    return {decode(as_utf8), decode(as_latin), as_utf8.decode(_LATIN, "replace")}
 
 
 def resources(block: bytes) -> Iterator[Resource]:

@@ -1,102 +1,122 @@
-"""A picture file and its sidecars -> keywords, capture time, camera, rating and caption."""
+"""A picture file and the files beside it -> facts, keywords and a correction to its rotation."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from datetime import datetime
+from contextlib import contextmanager
 from pathlib import Path
 
-from PIL.ExifTags import Base
+from msgspec import Struct
 
 from urqe_gallery import limits
 from urqe_gallery.errors import InvalidInputError
-from urqe_gallery.media import containers, iptc, keywords, tiff
-from urqe_gallery.media.bounded import read_block
-from urqe_gallery.media.containers import Block, Standard
+from urqe_gallery.media import containers, dates, iptc, keywords, orientation
+from urqe_gallery.media.bounded import read_file
+from urqe_gallery.media.containers import Standard
+from urqe_gallery.media.facts import Facts, merged
+from urqe_gallery.media.fields import Fields, first, read_fields
 from urqe_gallery.media.formats import SIGNATURE_BYTES, identify
+from urqe_gallery.media.interpret import facts_of
 from urqe_gallery.media.keywords import Levels
-from urqe_gallery.media.xmp_packet import read_properties
-from urqe_gallery.spelling import LEVEL
+from urqe_gallery.media.takeout import read as read_takeout
+from urqe_gallery.media.xmp_packet import is_blank, read_properties
 
-_Fields = dict[str, list[str]]
+# The raw texts of each list that is present: "flat", "lightroom", "digikam", "iptc", "windows"
+# and "people".
+KeywordLists = dict[str, list[str]]
 
-_EXIF_TEXT = (
-    Base.Make,
-    Base.Model,
-    Base.ImageDescription,
-    Base.DateTimeOriginal,
-    Base.SubsecTimeOriginal,
-    Base.DateTimeDigitized,
-)
-_WINDOWS_TEXT = (Base.XPKeywords, Base.XPTitle, Base.XPComment, Base.XPSubject)
-_IPTC_TEXT = {
-    iptc.KEYWORD: "IPTC keyword",
-    iptc.CAPTION: "IPTC caption",
-    iptc.HEADLINE: "IPTC headline",
-    iptc.TITLE: "IPTC title",
-    iptc.DATE_CREATED: "IPTC date",
-    iptc.TIME_CREATED: "IPTC time",
+_LIST_FIELDS = {
+    "flat": "dc:subject",
+    "lightroom": "lr:hierarchicalSubject",
+    "digikam": "digiKam:TagsList",
+    "iptc": "IPTC keyword",
+    "windows": "XPKeywords",
 }
-
-# Each in order of preference.
-_CAPTION_FIELDS = (
-    *("dc:description", "IPTC caption", "ImageDescription", "XPComment", "XPSubject"),
-    *("dc:title", "IPTC title", "XPTitle", "photoshop:Headline", "IPTC headline"),
-)
-_XMP_TIME_FIELDS = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
-
-# What cameras write where the caption belongs.
-_BOILERPLATE = re.compile(
-    r"(minolta |konica minolta |olympus |samsung |sanyo )?digital (still )?camera"
-    r"|sony dsc|default|dcim[\\/].*|exif_jpeg\w*",
-    re.IGNORECASE,
-)
-_TIME = re.compile(
-    r"(\d{4})[-:/]?(\d\d)[-:/]?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d)(\.\d{1,6})?)?)?", re.ASCII
-)
-_REJECTED = -1
-_MOST_STARS = 5
+_PEOPLE_FIELDS = ("MP:RegionInfo/PersonDisplayName", "Iptc4xmpExt:PersonInImage")
+# What digiKam, Picasa and others call a face that has no name.
+_NOBODY = {"unknown", "unconfirmed", "ignored", "unnamed", "unknown person", "f" * 16}
 
 
-@dataclass(frozen=True)
-class Metadata:
+class Metadata(Struct, frozen=True, omit_defaults=True):
     """What a picture's files say about it."""
 
-    keywords: tuple[Levels, ...] = ()
-    taken: str | None = None  # Local time in ISO form, with the fraction of a second if known.
-    camera: str = ""
-    rating: int = 0  # 0 to 5 stars, or -1 for rejected.
-    caption: str = ""
+    own: Facts = Facts()  # From the file itself.
+    corrections: Facts = Facts()  # From its XMP sidecars.
+    inferred: Facts = Facts()  # From Takeout's JSON, and the file's name.
+    turn: int = 1  # The EXIF code that takes the result of `read_picture` to what a sidecar says.
+    lists: KeywordLists | None = None  # None if the file has no readable place for keywords.
+    sidecar_lists: list[KeywordLists | None] = []  # None for one that is blank or unreadable.
     warning: str | None = None
 
+    @property
+    def facts(self) -> Facts:
+        return merged(self.corrections, self.own, self.inferred)
 
-def read_metadata(path: Path, sidecars: Sequence[Path]) -> Metadata:
-    """Merge the metadata in a picture and its sidecars. What is unreadable becomes the warning.
+    @property
+    def taken(self) -> str | None:
+        return self.facts.taken
 
-    A sidecar's rating and caption win, being later edits. The picture's own capture time and
-    camera win, since they tell it from another photo that was saved under the same name.
-    """
+    @property
+    def camera(self) -> str:
+        return self.facts.camera or ""
+
+    @property
+    def rating(self) -> int:
+        return self.facts.rating or 0
+
+    @property
+    def caption(self) -> str:
+        return self.facts.caption or self.facts.title or ""
+
+    @property
+    def keywords(self) -> tuple[Levels, ...]:
+        """Those of the file and its sidecars together, without the people."""
+
+        def every(*names: str) -> list[str]:
+            sources = [lists for lists in (self.lists, *self.sidecar_lists) if lists]
+            return [text for name in names for lists in sources for text in lists.get(name, ())]
+
+        flat = every("flat", "iptc", "windows")
+        return keywords.merge(flat, every("lightroom"), every("digikam"))
+
+
+def read_metadata(path: Path, sidecars: Sequence[Path], takeout: Path | None = None) -> Metadata:
+    """Read a picture and its sidecars, of which the last wins. Damage becomes the warning."""
     problems: list[str] = []
-    own = _read_embedded(path, problems)
+    embedded, holds_keywords = _read_embedded(path, problems)
     beside = [_read_sidecar(sidecar, problems) for sidecar in sidecars]
-    found = _keywords([own, *beside])
-    usable = tuple(
-        keyword for keyword in found if len(LEVEL.join(keyword)) <= limits.KEYWORD_CHARACTERS
-    )
-    if usable != found:
-        limit = limits.KEYWORD_CHARACTERS
-        problems.append(f"A keyword past the limit of {limit} characters was left out.")
+    latest_first = [fields for fields in reversed(beside) if fields]
+    from_takeout, people = read_takeout(takeout) if takeout else (Facts(), [])
+    if people:
+        embedded["Iptc4xmpExt:PersonInImage"] += people
+    own = facts_of(embedded)
+    lists = _lists(embedded, problems) if holds_keywords or people else None
+    sidecar_lists = [None if fields is None else _lists(fields, problems) for fields in beside]
+    if lists and "iptc" in lists:
+        # A whole copy of a sidecar's keyword stays, or it would seem new once the sidecar drops it.
+        elsewhere = [text for fields in latest_first for text in fields.get("dc:subject", ())]
+        copies = {copy for text in elsewhere for copy in iptc.lossy_copies(text) - {text}}
+        copies.update(*map(iptc.lossy_copies, embedded.get("dc:subject", ())))
+        lists["iptc"] = [text for text in lists["iptc"] if text not in copies]
     return Metadata(
-        keywords=usable,
-        taken=next(filter(None, map(_taken, [own, *beside])), None),
-        camera=next(filter(None, map(_camera, [own, *beside])), ""),
-        rating=next((stars for fields in [*beside, own] for stars in _ratings(fields)), 0),
-        caption=next(filter(None, map(_caption, [*beside, own])), ""),
+        own=own,
+        corrections=_corrections(latest_first, own),
+        inferred=merged(from_takeout, dates.from_name(path.stem)),
+        turn=_turn(path, embedded, latest_first),
+        lists=lists,
+        sidecar_lists=sidecar_lists,
         warning=" ".join(dict.fromkeys(problems)) or None,
     )
+
+
+def keyword_lists(packet: bytes) -> KeywordLists:
+    """The lists in one XMP packet. Raises `InvalidInputError` as `read_properties` does."""
+    return _lists(read_properties(packet), [])
+
+
+def sidecar_extension(sidecar: Path) -> str | None:
+    """The extension of the file that a sidecar says it belongs to, as written: "NEF"."""
+    return first(_read_sidecar(sidecar, []) or {}, "photoshop:SidecarForExtension") or None
 
 
 @contextmanager
@@ -110,90 +130,61 @@ def _noting(problems: list[str], subject: str) -> Iterator[None]:
         problems.append(f"{subject} was not read: {cause}.")
 
 
-def _read_sidecar(sidecar: Path, problems: list[str]) -> _Fields:
+def _read_sidecar(sidecar: Path, problems: list[str]) -> Fields | None:
     name = os.fsencode(sidecar.name).decode(errors="replace")
-    with _noting(problems, f"The sidecar {name}"), sidecar.open("rb") as stream:
-        return read_properties(read_block(stream, os.fstat(stream.fileno()).st_size))
-    return {}
+    with _noting(problems, f"The sidecar {name}"):
+        packet = read_file(sidecar)
+        return None if is_blank(packet) else read_properties(packet)
+    return None
 
 
-def _read_embedded(path: Path, problems: list[str]) -> _Fields:
-    fields: _Fields = defaultdict(list)
+def _read_embedded(path: Path, problems: list[str]) -> tuple[Fields, bool]:
+    """The fields, and whether a block that could hold keywords was read."""
+    fields: Fields = defaultdict(list)
+    holds_keywords = False
     with _noting(problems, "Some metadata"), path.open("rb") as stream:
         kind = identify(path, stream.read(SIGNATURE_BYTES))
         for block in containers.blocks(stream, kind) if kind else ():
             with _noting(problems, f"The {block.standard.value} metadata"):
-                for name, values in _read_block(block).items():
+                for name, values in read_fields(block).items():
                     fields[name] += values
-    return fields
+                holds_keywords |= block.standard in (Standard.XMP, Standard.IPTC)
+    return fields, holds_keywords or "XPKeywords" in fields
 
 
-def _read_block(block: Block) -> _Fields:
-    if block.standard is Standard.XMP:
-        return read_properties(block.content.read())
-    fields: _Fields = defaultdict(list)
-    if block.standard is Standard.IPTC:
-        data = block.content.read()
-        encoding = iptc.encoding(data)
-        for tag, value, _ in iptc.datasets(data):
-            if tag in _IPTC_TEXT:
-                fields[_IPTC_TEXT[tag]].append(value.decode(encoding, "replace").rstrip("\0"))
-        return fields
-    tags = tiff.read_tags(block.content, {*_EXIF_TEXT, *_WINDOWS_TEXT, Base.Rating})
-    for number, value in tags.items():
-        if number == Base.Rating:
-            text = str(int.from_bytes(value[:2], "little", signed=True))
-        else:
-            text = value.decode("utf-16-le" if number in _WINDOWS_TEXT else "utf-8", "replace")
-        fields[Base(number).name].append(text.partition("\0")[0])
-    return fields
+def _corrections(sidecars: list[Fields], own: Facts) -> Facts:
+    if own.taken:  # The time at which a picture was digitised does not correct it.
+        sidecars = [fields | {"xmp:CreateDate": []} for fields in sidecars]
+    return dates.completed(merged(*map(facts_of, sidecars)), own)
 
 
-def _first(fields: _Fields, *names: str) -> str:
-    values = (value.strip() for name in names for value in fields.get(name, ()))
-    return next(filter(None, values), "")
+def _lists(fields: Fields, problems: list[str]) -> KeywordLists:
+    found = {key: fields[name] for key, name in _LIST_FIELDS.items() if name in fields}
+    if "windows" in found:
+        found["windows"] = [text for joined in found["windows"] for text in joined.split(";")]
+    if any(name in fields for name in ("mwg-rs:Regions/Name", *_PEOPLE_FIELDS)):
+        regions = (fields.get(f"mwg-rs:Regions/{part}", ()) for part in ("Name", "Type"))
+        names = [name for name, kind in zip(*regions, strict=True) if kind.lower() in ("face", "")]
+        names += [name for field in _PEOPLE_FIELDS for name in fields.get(field, ())]
+        found["people"] = [n for n in dict.fromkeys(names) if n.strip().lower() not in _NOBODY]
+    limit = limits.KEYWORD_CHARACTERS
+    if any(len(text.strip()) > limit for texts in found.values() for text in texts):
+        problems.append(f"A keyword past the limit of {limit} characters was left out.")
+    return {
+        key: [text for text in texts if 0 < len(text.strip()) <= limit]
+        for key, texts in found.items()
+    }
 
 
-def _keywords(sources: list[_Fields]) -> tuple[Levels, ...]:
-    def every(name: str) -> list[str]:
-        return [value for fields in sources for value in fields.get(name, ())]
-
-    subjects = every("dc:subject")
-    copies = {copy for subject in subjects for copy in iptc.lossy_copies(subject)}
-    from_iptc = [text for text in every("IPTC keyword") if text not in copies]
-    from_windows = [text for joined in every("XPKeywords") for text in joined.split(";")]
-    flat = subjects + from_iptc + from_windows
-    return keywords.merge(flat, every("lr:hierarchicalSubject"), every("digiKam:TagsList"))
+def _orientation(fields: Fields) -> int | None:
+    text = first(fields, "Orientation", "tiff:Orientation")
+    return next((code for code in orientation.CODES if text == str(code)), None)
 
 
-def _taken(fields: _Fields) -> str | None:
-    candidates = (
-        f"{_first(fields, 'DateTimeOriginal')}.{_first(fields, 'SubsecTimeOriginal')}",
-        *(_first(fields, name) for name in _XMP_TIME_FIELDS),
-        f"{_first(fields, 'IPTC date')}T{_first(fields, 'IPTC time')}",
-        _first(fields, "DateTimeDigitized"),
-    )
-    for match in filter(None, map(_TIME.match, candidates)):
-        year, month, day, hour, minute, second = (int(part or 0) for part in match.groups()[:6])
-        fraction = (match[7] or "").rstrip("0").rstrip(".")
-        with suppress(ValueError):  # A camera whose clock was never set writes zeros.
-            return datetime(year, month, day, hour, minute, second).isoformat() + fraction
-    return None
-
-
-def _camera(fields: _Fields) -> str:
-    make = _first(fields, "Make", "tiff:Make")
-    model = _first(fields, "Model", "tiff:Model")
-    brand = make.partition(" ")[0]  # "NIKON CORPORATION" makes the "NIKON D70".
-    return model if brand.casefold() in model.casefold() else f"{make} {model}".strip()
-
-
-def _ratings(fields: _Fields) -> Iterator[int]:
-    for text in (*fields.get("xmp:Rating", ()), *fields.get("Rating", ())):
-        with suppress(ValueError, OverflowError):
-            yield max(_REJECTED, min(round(float(text)), _MOST_STARS))
-
-
-def _caption(fields: _Fields) -> str:
-    texts = (_first(fields, name) for name in _CAPTION_FIELDS)
-    return next((text for text in texts if text and not _BOILERPLATE.fullmatch(text)), "")
+def _turn(path: Path, embedded: Fields, sidecars: list[Fields]) -> int:
+    """A sidecar's orientation replaces the file's: both start from the pixels as stored."""
+    stated = _orientation(embedded) or 1
+    wanted = next(filter(None, map(_orientation, sidecars)), stated)
+    if wanted == stated:
+        return 1
+    return orientation.combined(orientation.inverse(stated), wanted)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from urqe_gallery import limits
 from urqe_gallery.errors import UnreadablePictureError
-from urqe_gallery.media import colour, decoders
+from urqe_gallery.media import colour, decoders, orientation
 from urqe_gallery.media.formats import SIGNATURE_BYTES, Format, identify
 from urqe_gallery.media.shrinking import shrink
 
@@ -39,6 +39,8 @@ class Picture:
     width: int
     height: int
     warning: str | None = None
+    orientation: int = 1  # The EXIF code that was applied to the pixels as stored.
+    is_partial: bool = False  # The file is cut short.
 
 
 def read_picture(path: Path, edge: int | None) -> Picture:
@@ -53,6 +55,16 @@ def read_picture(path: Path, edge: int | None) -> Picture:
         raise UnreadablePictureError("The file is no longer there.") from error
     except OSError as error:
         raise UnreadablePictureError(f"The file cannot be read: {error.strerror}.") from error
+
+
+def turned(image: Image.Image, code: int) -> Image.Image:
+    """Apply an EXIF orientation."""
+    return image.transpose(_TURN_UPRIGHT[code]) if code in _TURN_UPRIGHT else image
+
+
+def unturned(image: Image.Image, code: int) -> Image.Image:
+    """Undo `turned`."""
+    return turned(image, orientation.inverse(code))
 
 
 def thumbnail_bytes(image: Image.Image) -> bytes:
@@ -91,12 +103,14 @@ def _read(stream: BinaryIO, kind: Format, edge: int | None) -> Picture:
             raise
         raise UnreadablePictureError(_reason(kind, error)) from error
     width, height = decoded.full_size
-    if decoded.orientation in _TURN_UPRIGHT:
-        image = image.transpose(_TURN_UPRIGHT[decoded.orientation])
+    code = decoded.orientation if decoded.orientation in orientation.CODES else 1
+    image = turned(image, code)
     if decoded.orientation in decoders.SIDEWAYS:
         width, height = height, width
     image.info = {}
-    return Picture(image, width, height, decoded.warning)
+    return Picture(
+        image, width, height, decoded.warning, code, decoded.warning == decoders.CUT_SHORT
+    )
 
 
 def _reason(kind: Format, error: Exception) -> str:
