@@ -97,3 +97,16 @@ def test_keywords_agree_with_exiftool():
     # Older ExifTool releases cannot unpack this file's Brotli boxes.
     assert disagreements.pop("JXL2.jxl", ({"exiftool test"}, set())) == ({"exiftool test"}, set())
     assert disagreements == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "taken", "camera"),
+    [
+        ("CanonRaw.crw", "2003-11-10T17:39:26", "Canon EOS DIGITAL REBEL"),
+        ("Sigma.x3f", "2001-01-01T00:36:35", "SIGMA SD10"),
+        ("SigmaDP2.x3f", "2009-11-28T13:05:20", "SIGMA DP2"),
+    ],
+)
+def test_raw_formats_older_than_exif_give_time_and_camera(name, taken, camera):
+    found = read_metadata(FORMATS / "exiftool" / name, [])
+    assert (found.own.taken, found.own.camera, found.warning) == (taken, camera, None)

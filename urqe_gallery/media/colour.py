@@ -21,14 +21,6 @@ _OVERSHOOT = 1.25
 
 _CACHED_PROFILES = 32  # A library comes from a few cameras and editors, each with its profile.
 
-# From linear Display P3 to linear sRGB, which have the same white and the same tone curve.
-_P3_TO_SRGB = np.array(
-    [[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]], np.float32
-)
-_LEVELS = np.linspace(0, 1, 256, dtype=np.float32)
-_LINEAR = np.where(_LEVELS < 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
-_ROWS_AT_ONCE = 256
-
 
 def blendable(image: Image.Image) -> Image.Image:
     """Convert to a mode in which neighbouring pixels can be averaged, losing nothing."""
@@ -54,16 +46,6 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     elif image.mode != "RGB":
         image = image.convert("RGB")
     return _flatten(image, alpha) if alpha else image
-
-
-def from_display_p3(image: Image.Image) -> Image.Image:
-    """Convert an "RGB" image that names its colour space by number, and so has no profile."""
-    pixels = np.array(image)
-    steps = (_LINEAR[1:] + _LINEAR[:-1]) / 2
-    for start in range(0, len(pixels), _ROWS_AT_ONCE):
-        rows = pixels[start : start + _ROWS_AT_ONCE]
-        rows[:] = np.searchsorted(steps, _LINEAR[rows] @ _P3_TO_SRGB.T)
-    return Image.fromarray(pixels)
 
 
 def _scale_grey(image: Image.Image) -> Image.Image:

@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 from PIL.ExifTags import Base
 
 from urqe_gallery import limits
-from urqe_gallery.media import iptc, jpeg, tiff
+from urqe_gallery.media import iptc, jpeg, old_raw, tiff
 from urqe_gallery.media.bounded import check_size, inflate, read_block
 from urqe_gallery.media.formats import Format
 
@@ -23,6 +23,8 @@ class Standard(Enum):
     XMP = "XMP"
     IPTC = "IPTC"
     GPS = "GPS"  # The GPS directory of EXIF, which CR3 keeps apart.
+    CRW = "CRW"
+    X3F = "X3F"
 
 
 class Block(NamedTuple):
@@ -52,6 +54,7 @@ _CANON_STANDARDS = {b"CMT1": Standard.EXIF, b"CMT2": Standard.EXIF, b"CMT4": Sta
 _GIF_XMP_START = b"\x21\xff\x0bXMP DataXMP"
 _GIF_XMP_END = b"\x01\xff\xfe"
 _RAF_PREVIEW_POINTER = 84
+_X3F_IMAGE_HEADER_BYTES = 28
 _PSD_HEADER_BYTES = 26
 _AFCP_RECORD_BYTES = 12
 _RESOURCE_STANDARDS = {
@@ -224,7 +227,7 @@ def _psd(stream: BinaryIO) -> Iterator[Block]:
     yield from _photoshop(read_block(stream, int.from_bytes(stream.read(4))))
 
 
-def _boxes(stream: BinaryIO, start: int, end: int) -> Iterator[Chunk]:
+def boxes(stream: BinaryIO, start: int, end: int) -> Iterator[Chunk]:
     """Yield the ISO media boxes in a range. A `uuid` box is named by its UUID."""
     while start + 8 <= end:
         stream.seek(start)
@@ -237,20 +240,21 @@ def _boxes(stream: BinaryIO, start: int, end: int) -> Iterator[Chunk]:
         yield Chunk(name, stream.tell(), start - stream.tell())
 
 
-def _children(stream: BinaryIO, parent: Chunk) -> Iterator[Chunk]:
-    return _boxes(stream, parent.start, parent.start + parent.size)
+def children(stream: BinaryIO, parent: Chunk) -> Iterator[Chunk]:
+    """Yield the boxes within a box."""
+    return boxes(stream, parent.start, parent.start + parent.size)
 
 
 def _iso_media(stream: BinaryIO) -> Iterator[Block]:
     """JPEG 2000 and Canon's CR3."""
-    for box in _boxes(stream, 0, stream.seek(0, os.SEEK_END)):
+    for box in boxes(stream, 0, stream.seek(0, os.SEEK_END)):
         if box.name == _XMP_UUID:
             yield _block(Standard.XMP, read_block(stream, box.size))
         elif box.name == b"JpgTiffExif->JP2":
             yield _block(Standard.EXIF, read_block(stream, box.size))
         elif box.name == b"moov":
-            canon = (child for child in _children(stream, box) if child.name == _CANON_UUID)
-            for part in (part for child in canon for part in _children(stream, child)):
+            canon = (child for child in children(stream, box) if child.name == _CANON_UUID)
+            for part in (part for child in canon for part in children(stream, child)):
                 if part.name in _CANON_STANDARDS:
                     yield _block(_CANON_STANDARDS[part.name], read_block(stream, part.size))
 
@@ -258,7 +262,7 @@ def _iso_media(stream: BinaryIO) -> Iterator[Block]:
 def _jxl(stream: BinaryIO) -> Iterator[Block]:
     if stream.read(2) == b"\xff\x0a":  # A bare codestream has nowhere to keep metadata.
         return
-    for box in _boxes(stream, 0, stream.seek(0, os.SEEK_END)):
+    for box in boxes(stream, 0, stream.seek(0, os.SEEK_END)):
         if box.name not in (b"Exif", b"xml ", b"brob"):
             continue
         name = box.name
@@ -302,5 +306,14 @@ def _raw(stream: BinaryIO) -> Iterator[Block]:
         yield from _present(exif[4:], None)
     elif head[4:8] == b"ftyp":
         yield from _iso_media(stream)
-    elif head.startswith((b"II", b"MM")) and b"HEAPCCDR" not in head:
+    elif b"HEAPCCDR" in head:
+        yield Block(Standard.CRW, stream)
+    elif head.startswith(b"FOVb"):
+        for name, _ in old_raw.x3f_sections(stream):  # Later cameras put EXIF in the preview.
+            start = stream.seek(_X3F_IMAGE_HEADER_BYTES, os.SEEK_CUR)
+            if name == b"IMA2" and stream.read(2) == jpeg.START:
+                stream.seek(start)
+                yield from _jpeg(stream)
+        yield Block(Standard.X3F, stream)
+    elif head.startswith((b"II", b"MM")):
         yield from _tiff(stream)

@@ -52,11 +52,13 @@ def from_metadata(texts: Iterable[str]) -> Facts:
 
 
 def completed(facts: Facts, other: Facts) -> Facts:
-    """Add the fraction and the UTC offset that only `other` gives for the same time."""
-    if not (facts.taken and other.taken) or facts.precision or other.precision:
+    """Add the time of day, the fraction and the UTC offset that only `other` gives."""
+    if not (facts.taken and other.taken) or other.precision:
         return facts
+    if facts.precision == "day" and other.taken[:10] == facts.taken[:10]:
+        return replace(facts, taken=other.taken, precision=None, utc_offset=other.utc_offset)
     shorter, longer = sorted((facts.taken, other.taken), key=len)
-    if not longer.startswith(shorter):
+    if facts.precision or not longer.startswith(shorter):
         return facts
     offset = other.utc_offset if facts.utc_offset is None else facts.utc_offset
     return replace(facts, taken=longer, utc_offset=offset)
@@ -85,7 +87,7 @@ def from_name(stem: str) -> Facts:
 
 
 def _named(match: re.Match[str]) -> Facts:
-    if "00" in (match["month"], match["day"]) and not match["dash"]:
+    if "00" in (match["month"], match["day"]):
         return Facts()
     text = "{year}-{month}-{day}".format_map(match.groupdict())
     if not match["hour"]:

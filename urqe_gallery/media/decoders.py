@@ -187,6 +187,8 @@ def _decode_jxl(data: bytes, edge: int | None) -> Decoded:
     header = pylibjxl.probe(data)
     _check_size((header["width"], header["height"]))
     pixels, blocks = pylibjxl.decode(data, metadata=True)  # libjxl turns it upright.
+    if header["have_animation"]:  # To reach the metadata, it has played on to the last frame.
+        pixels = pylibjxl.decode(data)
     height, width = pixels.shape[:2]
     return Decoded(shrink_array(pixels, edge), (width, height), profile=blocks.get("icc"))
 

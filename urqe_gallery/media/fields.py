@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from PIL.ExifTags import GPS, Base
 
-from urqe_gallery.media import iptc, tiff
+from urqe_gallery.media import iptc, old_raw, tiff
 from urqe_gallery.media.containers import Block, Standard
 from urqe_gallery.media.xmp_packet import read_properties
 
@@ -28,6 +28,7 @@ _EXIF_NAMES = {
         GPS.GPSStatus,
     )
 }
+_EXIF_NAMES[0x17] = "ISOSpeedRatings"  # In Panasonic's RW2.
 _IPTC_NAMES = {
     (2, 5): "IPTC title",
     iptc.KEYWORD: "IPTC keyword",
@@ -48,6 +49,8 @@ def read_fields(block: Block) -> Fields:
         return read_properties(block.content.read())
     if block.standard is Standard.IPTC:
         return _iptc(block.content.read())
+    if read := {Standard.CRW: old_raw.read_crw, Standard.X3F: old_raw.read_x3f}.get(block.standard):
+        return {name: [value] for name, value in read(block.content).items()}
     return _exif(block.content, tiff.GPS if block.standard is Standard.GPS else 0)
 
 

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -187,4 +187,9 @@ def _turn(path: Path, embedded: Fields, sidecars: list[Fields]) -> int:
     wanted = next(filter(None, map(_orientation, sidecars)), stated)
     if wanted == stated:
         return 1
+    if stated == 1:  # HEIC and JPEG XL have a rotation of their own, which EXIF need not repeat.
+        from urqe_gallery.media.headers import read_header  # Brings in numpy.
+
+        with suppress(OSError), path.open("rb") as stream:
+            stated = read_header(stream, identify(path, stream.read(SIGNATURE_BYTES))).orientation
     return orientation.combined(orientation.inverse(stated), wanted)

@@ -10,15 +10,14 @@ from PIL import Image
 
 from urqe_gallery import limits
 from urqe_gallery.errors import UnreadablePictureError
-from urqe_gallery.media import colour, decoders, orientation
+from urqe_gallery.media import colour, decoders, orientation, spaces
 from urqe_gallery.media.formats import SIGNATURE_BYTES, Format, identify
+from urqe_gallery.media.headers import read_header
 from urqe_gallery.media.shrinking import shrink
 
 _THUMBNAIL_QUALITY = 85  # No visible blocks in a tile, at about 20 kB.
 
-# The box with which HEIC and AVIF name the primaries of Display P3, and how far in it may lie.
-_DISPLAY_P3 = b"colrnclx\0\x0c"
-_HEADER_BYTES = 65_536
+_DISPLAY_P3 = spaces.named(12, 13)
 
 _TURN_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -57,6 +56,18 @@ def read_picture(path: Path, edge: int | None) -> Picture:
         raise UnreadablePictureError(f"The file cannot be read: {error.strerror}.") from error
 
 
+def is_recoloured(path: Path) -> bool:
+    """Whether release 1.0 made a wrong thumbnail of a file. Reads only its header.
+
+    Raises `OSError` if the file cannot be read.
+    """
+    with path.open("rb") as stream:
+        kind = identify(path, stream.read(SIGNATURE_BYTES))
+        header = read_header(stream, kind)
+    was_converted = kind in (Format.HEIF, Format.AVIF) and header.space == _DISPLAY_P3
+    return header.is_animated or (header.space is not None and not was_converted)
+
+
 def turned(image: Image.Image, code: int) -> Image.Image:
     """Apply an EXIF orientation."""
     return image.transpose(_TURN_UPRIGHT[code]) if code in _TURN_UPRIGHT else image
@@ -90,12 +101,13 @@ def _identify(path: Path, stream: BinaryIO) -> Format:
 
 def _read(stream: BinaryIO, kind: Format, edge: int | None) -> Picture:
     try:
+        header = read_header(stream, kind)
+        stream.seek(0)
         decoded = decoders.decode(stream, kind, edge)
-        image = colour.to_srgb(shrink(decoded.image, edge), decoded.profile)
-        if kind in (Format.HEIF, Format.AVIF) and not decoded.profile:
-            stream.seek(0)
-            if _DISPLAY_P3 in stream.read(_HEADER_BYTES):
-                image = colour.from_display_p3(image)
+        profile = None if header.space else decoded.profile
+        image = colour.to_srgb(shrink(decoded.image, edge), profile)
+        if header.space:
+            image = spaces.to_srgb(image, header.space)
     except UnreadablePictureError:
         raise
     except Exception as error:  # Decoders answer bad bytes with every kind of exception.
@@ -108,9 +120,9 @@ def _read(stream: BinaryIO, kind: Format, edge: int | None) -> Picture:
     if decoded.orientation in decoders.SIDEWAYS:
         width, height = height, width
     image.info = {}
-    return Picture(
-        image, width, height, decoded.warning, code, decoded.warning == decoders.CUT_SHORT
-    )
+    applied = orientation.combined(header.orientation, code)
+    is_partial = decoded.warning == decoders.CUT_SHORT
+    return Picture(image, width, height, decoded.warning, applied, is_partial)
 
 
 def _reason(kind: Format, error: Exception) -> str:

@@ -109,7 +109,8 @@ def _unedited(stem: str) -> str:
 
 def _keys(stem: str, suffix: str) -> Iterator[_Key]:
     """What a picture's JSON may be called, the surest first."""
-    for name, number in ((stem, ""), _numbered(stem)):
+    is_whole = len(stem) <= _NAME_LIMIT  # Only then can a "(1)" be part of the name itself.
+    for name, number in ((stem, ""), _numbered(stem)) if is_whole else (_numbered(stem),):
         whole = name + suffix
         yield whole, number
         yield _without_supplement(whole[:_NAME_LIMIT]), number
