@@ -1,7 +1,7 @@
 """Every public name. The window and the command line reach the library through these alone."""
 
 from urqe_gallery.exchange.model.exporting import ExportContents
-from urqe_gallery.exchange.transfer import CsvReport, FileReport
+from urqe_gallery.exchange.reports import CsvReport, FileReport
 from urqe_gallery.gallery import Gallery
 from urqe_gallery.library.history import PastImport, PastSearch
 from urqe_gallery.library.importing import ImportReport

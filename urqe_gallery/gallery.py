@@ -19,9 +19,9 @@ from urqe_gallery.library.history import History
 from urqe_gallery.library.importing import ImportReport, import_lessons
 from urqe_gallery.library.indexing import check, samples
 from urqe_gallery.library.indexing.folders import Folders
-from urqe_gallery.library.indexing.identity import renew_tokens
 from urqe_gallery.library.indexing.passes import run_pass
 from urqe_gallery.library.indexing.scan import IndexReport, scan
+from urqe_gallery.library.indexing.summary import renew_tokens
 from urqe_gallery.library.indexing.watch import watch
 from urqe_gallery.library.keywords import Keywords
 from urqe_gallery.library.pictures import Details
@@ -178,11 +178,12 @@ class Gallery:
         jpeg = self._store.derived.thumbnail(fingerprint)
         if jpeg is None:
             raise NotFoundError(f"{printable(path)} has no thumbnail. Run `urqe-gallery check`.")
-        return jpeg
+        turn = self._pictures.turn(path)
+        return jpeg if turn == 1 else examples.turned_jpeg(jpeg, turn)
 
     def picture(self, path: AnyPath, edge: int | None = None) -> Image.Image:
         """The original, upright and in sRGB, reduced to a longer side of `edge` if given."""
-        return examples.read(absolute(path), edge)
+        return examples.read(absolute(path), edge, self._pictures.turn(path))
 
     def note_viewed(self, path: AnyPath) -> None:
         """Count a close look at a picture. Rediscovery favours those with few."""
@@ -246,6 +247,7 @@ class Gallery:
             self.understand(progress)
         skipped, report.flawed = self.folders.problems(folders)
         report.skipped += skipped
+        report.unread = self.folders.unread(folders)
         return report
 
 

@@ -11,7 +11,7 @@ from urqe_gallery.errors import InvalidInputError, LimitError
 LEVEL = "|"
 """Joins the levels of a keyword, as in Places|Georgia."""
 
-TOKENS_VERSION = 2
+TOKENS_VERSION = 3
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")

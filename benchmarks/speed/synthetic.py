@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.datasets import Dataset, note, open_store
 from benchmarks.report import Options
 from urqe_gallery import Gallery
-from urqe_gallery.library.indexing.identity import summarise
+from urqe_gallery.library.indexing.summary import summarise
 from urqe_gallery.library.keywords import add_tags
 from urqe_gallery.library.storage.derived import Part, pack
 from urqe_gallery.library.storage.store import Store
@@ -139,8 +139,8 @@ class Synthetic:
                 )
                 connection.execute(
                     "INSERT INTO files (picture, fingerprint, path, stamp, width, height, modified,"
-                    " state, size, camera, rating, caption)"
-                    " VALUES (?, ?, ?, ?, ?, ?, ?, 'present', 1, '', 0, '')",
+                    " state, size, caption, facts)"
+                    " VALUES (?, ?, ?, ?, ?, ?, ?, 'present', 1, '', '{}')",
                     (*row, path, stamps.get(path), *size, 1.4e9 + 300 * number),
                 )
             summarise(connection, (number + 1 for number in numbers))

@@ -12,7 +12,8 @@ from PIL.ExifTags import Base
 
 from tests.packets import bag, packet
 from urqe_gallery.errors import InvalidInputError, NotFoundError
-from urqe_gallery.exchange.xmp.files import copy_with_keywords, sidecar_path, write_sidecar
+from urqe_gallery.exchange.xmp import files
+from urqe_gallery.exchange.xmp.packet import KeywordChange
 from urqe_gallery.media.metadata import read_metadata
 from urqe_gallery.media.pixels import read_picture
 from urqe_gallery.media.xmp_packet import read_properties
@@ -27,6 +28,22 @@ AWKWARD = {
 }
 KEYWORD_TAGS = ("Subject", "HierarchicalSubject", "TagsList", "Keywords", "XPKeywords")
 IMAGE = Image.radial_gradient("L").resize((48, 32)).convert("RGB")
+
+
+def sidecar_path(picture):
+    return next(iter(files.SidecarFinder().to_write(picture).values()))
+
+
+def write_sidecar(picture, added, removed=()):
+    sidecar = sidecar_path(picture)
+    change = KeywordChange.of(added, removed)
+    files.write_sidecar(sidecar, files.read_sidecar(sidecar)[0], change, picture)
+    return sidecar
+
+
+def copy_with_keywords(picture, copy, added, removed=()):
+    sidecars = files.SidecarFinder().existing(picture)
+    files.copy_picture(picture, copy, sidecars, KeywordChange.of(added, removed))
 
 
 def keywords_of(picture):
@@ -54,6 +71,7 @@ def picture(tmp_path):
     ("name", "sidecar"), [("a.b.JPG", "a.b.JPG.xmp"), ("a.b.CR2", "a.b.xmp"), ("a.dng", "a.xmp")]
 )
 def test_sidecar_names(tmp_path, name, sidecar):
+    (tmp_path / name).touch()
     assert sidecar_path(tmp_path / name) == tmp_path / sidecar
 
 
@@ -206,6 +224,7 @@ def test_other_programs_sidecars_keep_every_other_field(tmp_path):
     copies = []
     for number, original in enumerate(originals):
         raw = tmp_path / f"{number}.cr2"
+        raw.touch()
         shutil.copyfile(original, sidecar_path(raw))
         before = keywords_of(raw)
         copies.append(write_sidecar(raw, [("Added", "here")]))

@@ -8,6 +8,7 @@ from PIL import Image
 
 from tests.pictures import COLOURS, save_picture
 from urqe_gallery import Gallery
+from urqe_gallery.media.xmp_packet import read_properties
 
 
 @pytest.fixture(scope="session")
@@ -73,3 +74,17 @@ def xmp(**bags):
             xmlns:lr="http://ns.adobe.com/lightroom/1.0/"
             xmlns:digiKam="http://www.digikam.org/ns/1.0/">{lists}</rdf:Description>
         </rdf:RDF></x:xmpmeta>""".encode()
+
+
+def listed_in(sidecar):
+    """The keyword lists of a sidecar, by the names that `xmp` takes."""
+    properties = read_properties(sidecar.read_bytes()) if sidecar.exists() else {}
+    names = ("dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList")
+    return {name.replace(":", "_"): set(properties[name]) for name in names if name in properties}
+
+
+def edit_sidecar(sidecar, lists, add=(), remove=()):
+    """As a program would that knows only these lists. It deletes one that it has emptied."""
+    found = listed_in(sidecar)
+    found |= {name: found.get(name, set()).union(add).difference(remove) for name in lists}
+    sidecar.write_bytes(xmp(**{name: sorted(own) for name, own in found.items() if own}))

@@ -81,12 +81,12 @@ class User(RuleBasedStateMachine):
     @precondition(lambda self: self.is_plugged and self.disk.items() & self.known.items())
     @rule(choice=choices)
     def edit(self, choice):
-        """Scanned at once: nothing can follow a file that is both edited and moved unseen."""
+        """Another program replaces the keyword that is embedded."""
         place, picture = self.pick(self.disk.items() & self.known.items(), choice)
         self.count += 1
         note = f"note {self.count}"
         save_picture(self.drives / place, seed=picture, xmp=xmp(dc_subject=[note]))
-        self.tags[picture].add(note)
+        self.tags[picture] = {e for e in self.tags[picture] if not e.startswith("note")} | {note}
         self.note_written()
         self.rescan()
 

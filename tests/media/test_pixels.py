@@ -242,9 +242,10 @@ def test_a_heic_with_a_preview_gives_the_size_asked_for(tmp_path, edge):
     assert_upright(picture.image)
 
 
-def write_dng(path, orientation, *more_tags):
+def write_dng(path, orientation, *more_tags, image=None):
     """A DNG whose preview has the four colours and whose sensor saw only grey."""
-    preview = np.asarray(quadrants((128, 192)).transpose(STORED_AS[orientation]))
+    image = image or quadrants((128, 192))
+    preview = np.asarray(image.transpose(STORED_AS[orientation]) if orientation > 1 else image)
     tags = [(271, "s", 0, "Maker"), (272, "s", 0, "One"), (274, "H", 1, orientation)]
     with tifffile.TiffWriter(path) as writer:
         version = (50706, "B", 4, (1, 4, 0, 0))

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.library.scenes import listed_in, shown
 from tests.pictures import ranking
 from urqe_gallery import Gallery
 
@@ -54,11 +55,37 @@ def test_pictures_keep_their_keywords_facts_and_thumbnails(opened, expected):
         assert sorted(gallery.keywords_of(photos / name)) == was["keywords"]
         assert (details.taken.isoformat(), details.rating) == (was["taken"], was["rating"])
         # The release showed an edited copy of the horse in its place.
-        if name != "Farm/horse.jpg":
-            thumbnail = gallery.thumbnail_jpeg(photos / name)
-            assert hashlib.sha256(thumbnail).hexdigest() == was["thumbnail"]
+        thumbnail = gallery.thumbnail_jpeg(photos / name.replace("horse", "horse copy"))
+        assert hashlib.sha256(thumbnail).hexdigest() == was["thumbnail"]
     assert next(iter(ranking(gallery, text="grazing"))) == "sheep"
     assert gallery.folders.exclusions() == ["*.png"]
+
+
+def test_an_original_that_was_taken_for_its_edited_copy_is_back(opened):
+    gallery, photos = opened
+    horses = [photos / "Farm/horse.jpg", photos / "Farm/horse copy.jpg"]
+    assert set(horses) < shown(gallery) and len(shown(gallery)) == 10
+    assert [gallery.thumbnail(path).width for path in horses] == [160, 60]
+    assert [gallery.keywords_of(path) for path in horses] == [{"Děti"}] * 2
+
+
+def test_new_facts_arrive_without_decoding(release, expected, monkeypatch):
+    (release / "site").mkdir()
+    (release / "site/sitecustomize.py").write_text(
+        "from urqe_gallery.media import decoders\ndecoders.decode = None"
+    )
+    monkeypatch.syspath_prepend(release / "site")
+    with Gallery.open(release / "library") as gallery:
+        assert gallery.relocate(expected["photos"], release / "Photos").skipped == []
+        assert next(iter(ranking(gallery, text="dolly"))) == "sheep"
+        assert set(list(ranking(gallery, text="lodz"))[:4]) == {
+            "earth",
+            "jupiter",
+            "mars",
+            "saturn",
+        }
+        gallery.exchange.write_sidecars()
+    assert listed_in(release / "Photos/Farm/sheep.jpg.xmp")["dc_subject"] == {"Wool"}
 
 
 def test_history_is_whole(opened, expected):
@@ -111,8 +138,8 @@ def test_the_model_file_imports_whole(release, expected):
     with Gallery.open(release / "new library") as gallery:
         gallery.index(release / "Photos")
         report = gallery.import_model(release / "model.npz")
-        assert (report.searches, report.tags) == (3, 5)
+        assert (report.searches, report.tags) == (3, 6)
         assert_lessons(gallery, release / "Photos")
-        for name in ("Farm/cat.jpg", "Farm/dog.jpg", "Łódź skies/mars.jpg"):
+        for name in ("Farm/cat.jpg", "Farm/horse.jpg", "Łódź skies/mars.jpg"):
             own = gallery.keywords_of(release / "Photos" / name)
             assert own == set(expected["pictures"][name]["keywords"])

@@ -14,7 +14,7 @@ from urqe_gallery.cli.terminal import (
     print_problems,
     progress_bar,
 )
-from urqe_gallery.wording import counted
+from urqe_gallery.wording import counted, not_read
 
 if TYPE_CHECKING:
     from urqe_gallery.api import IndexReport
@@ -73,6 +73,8 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
         print(f"Import {each.id}  {each.name} ({counted(each.searches, 'search')})")
     print_problems("Skipped  ", now.skipped)
     print_problems("Flawed   ", now.flawed)
+    if now.unread:
+        print(not_read(now.unread))
 
 
 @commands.command()
@@ -163,6 +165,8 @@ def _print_report(report: "IndexReport") -> None:
     print_problems("Skipped", report.skipped)
     print_problems("Flawed", report.flawed)
     print(f"Added {counted(report.added, 'picture')}; skipped {len(report.skipped):,}.")
+    if report.unread:
+        print(not_read(report.unread))
     if report.offline:
         print(f"Offline, and kept until their drive is back: {counted(report.offline, 'file')}.")
     if report.in_cloud:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from urqe_gallery.errors import InvalidInputError
-from urqe_gallery.exchange import transfer
+from urqe_gallery.exchange.csv import transfer
 from urqe_gallery.exchange.model import exporting
 from urqe_gallery.exchange.model.exporting import ExportContents
 from urqe_gallery.exchange.model.file import read
-from urqe_gallery.exchange.transfer import CsvReport, FileReport
+from urqe_gallery.exchange.reports import CsvReport, FileReport
 from urqe_gallery.library.importing import ImportReport, import_lessons
 from urqe_gallery.library.lessons import gather
 from urqe_gallery.media.formats import PICTURE_SUFFIXES
@@ -56,8 +56,9 @@ class Exchange:
         self, paths: Iterable[AnyPath] | None = None, progress: Progress = silent
     ) -> FileReport:
         """Merge keywords into XMP sidecars beside these pictures, or beside all that have any."""
-        pictures = None if paths is None else self._index.pictures.require(paths)
-        return transfer.write_sidecars(self._store, pictures, progress)
+        from urqe_gallery.exchange.xmp.transfer import write_sidecars
+
+        return write_sidecars(self._store, paths, progress)
 
     def copy(
         self,
@@ -67,10 +68,9 @@ class Exchange:
         progress: Progress = silent,
     ) -> FileReport:
         """Copy pictures to a folder. A name that is taken gets a number: nothing is overwritten."""
-        pictures = self._index.pictures.require(paths)
-        return transfer.copy_pictures(
-            self._store, pictures, absolute(folder), with_keywords, progress
-        )
+        from urqe_gallery.exchange.xmp.transfer import copy_pictures
+
+        return copy_pictures(self._store, paths, absolute(folder), with_keywords, progress)
 
     def writable(self, file: AnyPath) -> Path:
         """The path for an export, unless a slip of the hand has named something precious."""

@@ -58,6 +58,8 @@ class _Importer:
     def __init__(self, connection: Connection, lessons: Lessons, name: str) -> None:
         self._connection = connection
         self._lessons = lessons
+        self._versions: dict[int, list[int]] = {}
+        """Where one of the file's pictures is an original and its edits here: the edits."""
         self.matched = self.searches = self.tags = self.refusals = 0
         insert = "INSERT INTO imports VALUES (NULL, ?, ?) RETURNING id"
         (self._import,) = connection.execute(insert, (name, time.time())).fetchone()
@@ -72,23 +74,28 @@ class _Importer:
         if record.kind == SEARCH:
             self._add_search(record, pictures, words)
         else:
-            self._add_tags(next(iter(pictures)), words)
+            picture = next(iter(pictures))
+            for each in (picture, *self._versions.get(picture, ())):
+                self._add_tags(each, words)
 
     def _picture(self, connection: Connection, name: str) -> int:
         """The picture with any of these fingerprints, or a hidden one to await it."""
         fingerprints = name.split(" ")
         known = connection.execute(
-            "SELECT id, path IS NOT NULL AS is_here FROM fingerprints JOIN pictures ON id = picture"
-            f" WHERE fingerprints.fingerprint IN {EACH} ORDER BY NOT is_here, id",
+            "SELECT DISTINCT id, path IS NOT NULL AS is_here FROM fingerprints f"
+            f" JOIN pictures ON id = picture WHERE f.fingerprint IN {EACH} ORDER BY 2 DESC, id",
             (listed(fingerprints),),
-        ).fetchone()
+        ).fetchall()
         if known:
-            self.matched += known[1]
-            return int(known[0])
+            (picture, is_here), *others = known
+            self.matched += is_here
+            self._versions[picture] = [other for other, _ in others]
+            return int(picture)
         insert = f"INSERT INTO pictures (fingerprint, revision) VALUES (?, {REVISION}) RETURNING id"
         (picture,) = connection.execute(insert, fingerprints[:1]).fetchone()
         rows = [(fingerprint, picture) for fingerprint in set(fingerprints)]
-        connection.executemany("INSERT INTO fingerprints VALUES (?, ?)", rows)
+        insert = "INSERT INTO fingerprints (fingerprint, picture) VALUES (?, ?)"
+        connection.executemany(insert, rows)
         return int(picture)
 
     def _add_search(self, record: Record, marks: dict[int, float], words: dict[int, bool]) -> None:

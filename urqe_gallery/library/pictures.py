@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,10 +13,13 @@ from numpy.typing import NDArray
 
 from urqe_gallery.arrays import Ids
 from urqe_gallery.errors import NotFoundError
+from urqe_gallery.library.facts import SIDEWAYS, combined, read_facts
 from urqe_gallery.library.fingerprint import tie_of
 from urqe_gallery.library.storage.database import EACH, UNDER, bounds, listed
 from urqe_gallery.library.storage.store import Store
+from urqe_gallery.media.facts import Facts
 from urqe_gallery.paths import AnyPath, absolute, as_list, printable, resolved, to_path
+from urqe_gallery.spelling import tidy
 
 FACTS = np.dtype(
     {
@@ -40,6 +44,7 @@ class Details:
     camera: str
     rating: int
     caption: str
+    facts: Facts
 
 
 class Pictures:
@@ -128,25 +133,57 @@ class Pictures:
 
     def details(self, path: AnyPath) -> Details:
         (picture,) = self.require(path)
-        shown, *others = self._database.rows(
-            "SELECT files.path, online, width, height, size, taken, camera,"
-            " pictures.rating, caption FROM files JOIN pictures ON id = picture"
-            " WHERE picture = ? AND state != 'deleted' ORDER BY files.path != pictures.path",
+        files = self._database.rows(
+            "SELECT files.path, online, width, height, size, facts FROM files"
+            " JOIN pictures ON id = picture WHERE picture = ? AND state != 'deleted'"
+            " ORDER BY files.path != pictures.path",
             picture,
         )
-        stored, online, width, height, size, taken, camera, rating, _ = shown
+        stored, online, width, height, size, _ = files[0]
+        facts, turn = combined([read_facts(row[-1]) for row in files])
         return Details(
             path=to_path(stored),
-            other_paths=[to_path(other[0]) for other in others],
+            other_paths=[to_path(other[0]) for other in files[1:]],
             online=bool(online),
-            width=width,
-            height=height,
+            width=height if turn in SIDEWAYS else width,
+            height=width if turn in SIDEWAYS else height,
             size=size,
-            taken=datetime.fromisoformat(taken) if taken else None,
-            camera=camera,
-            rating=rating,
-            caption=next(filter(None, (row[-1] for row in (shown, *others))), ""),
+            taken=datetime.fromisoformat(facts.taken) if facts.taken else None,
+            camera=tidy(facts.camera or ""),
+            rating=facts.rating or 0,
+            caption=tidy(facts.caption or facts.title or ""),
+            facts=facts,
         )
+
+    def turn(self, path: AnyPath) -> int:
+        """The EXIF code of the rotation that a sidecar adds to a picture."""
+        return int(
+            self._database.value("SELECT turn FROM pictures WHERE id = ?", self.find(path)) or 1
+        )
+
+    def file_at(self, path: AnyPath) -> tuple[int, bytes]:
+        """The picture at a path, and that file or, if its drive is away, an exact copy."""
+        (picture,) = self.require(path)
+        query = (
+            "SELECT path, fingerprint, state FROM files WHERE picture = ? AND state != 'deleted'"
+        )
+        files = self._database.rows(query, picture)
+        named = next(
+            row for each in _spellings(path) for row in files if row[0] == os.fsencode(each)
+        )
+        copies = [row for row in (named, *files) if row[1:] == (named[1], "present")]
+        return picture, [*copies, named][0][0]
+
+    def outdated(self, paths: Iterable[bytes]) -> list[Path]:
+        """Those of these files that have been written to since they were scanned."""
+        found = []
+        for path in paths:
+            with suppress(OSError):
+                status = os.stat(path)
+                query = "SELECT 1 FROM files WHERE path = ? AND size = ? AND modified = ?"
+                if not self._database.value(query, path, status.st_size, status.st_mtime):
+                    found.append(to_path(path))
+        return found
 
     def note_viewed(self, path: AnyPath) -> None:
         (picture,) = self.require(path)

@@ -24,6 +24,7 @@ class Status:
     folders: list[Folder]
     skipped: Problems
     flawed: Problems
+    unread: dict[str, int]
     model: Path | None
 
 
@@ -45,5 +46,6 @@ def status_of(store: Store) -> Status:
         folders=folders.all(),
         skipped=skipped,
         flawed=flawed,
+        unread=folders.unread(),
         model=siglip.model_folder() if siglip.is_installed() else None,
     )

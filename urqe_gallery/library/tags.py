@@ -35,6 +35,19 @@ class Tags:
             " JOIN words ON words.id = word WHERE path IS NOT NULL ORDER BY path, key"
         )
 
+    def left_behind(self) -> list[tuple[bytes, int, str]]:
+        """Each (path, picture, keyword) where the file may be an edit of one that had it."""
+        return self._database.rows(
+            "SELECT DISTINCT files.path, files.picture, name FROM former"
+            " JOIN files ON files.path = former.path AND files.fingerprint = successor"
+            " JOIN fingerprints AS old ON old.fingerprint = former.fingerprint"
+            " JOIN pictures ON pictures.id = old.picture AND pictures.path IS NULL"
+            " JOIN tags ON tags.picture = old.picture JOIN words ON words.id = word"
+            " WHERE verdict = 1 AND state != 'deleted' AND word NOT IN ("
+            "   SELECT word FROM tags WHERE picture = files.picture"
+            "   UNION SELECT word FROM refusals WHERE picture = files.picture) ORDER BY key"
+        )
+
     def commonest(self, fewest: int, limit: int) -> list[tuple[int, str]]:
         """The ids and names of the keywords on at least so many pictures, the most used first."""
         return self._database.rows(

@@ -1,12 +1,14 @@
 """Keywords as files spell them. A keyword is its path of levels, such as ("Places", "Georgia")."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from urqe_gallery.spelling import LEVEL, text_key
 
 Levels = tuple[str, ...]
 
 DIGIKAM_SEPARATOR = "/"
+_FLAT_LISTS = ("flat", "iptc", "windows")
+_PEOPLE = "People"
 
 
 def split_levels(text: str, separator: str = LEVEL) -> Levels:
@@ -25,6 +27,27 @@ def unique(keywords: Iterable[Levels]) -> tuple[Levels, ...]:
     for keyword in filter(None, keywords):
         first.setdefault(fold(keyword), keyword)
     return tuple(first.values())
+
+
+def holders(lists: Mapping[str, list[str]]) -> dict[Levels, set[str]]:
+    """The keywords in a file's lists, each with the names of the lists that hold it.
+
+    Programs' own bookkeeping is left out, and people's names go under People.
+    """
+    people = [LEVEL.join((_PEOPLE, *split_levels(name))) for name in lists.get("people", ())]
+    lightroom, digikam = lists.get("lightroom", []), lists.get("digikam", [])
+    flat = [text for name in _FLAT_LISTS for text in lists.get(name, ())]
+    texts = {name: {text_key(text) for text in own} for name, own in lists.items()}
+    found = {}
+    for keyword in merge(flat, lightroom + people, digikam):
+        if not is_bookkeeping(keyword):
+            spellings = {text_key(e) for e in (keyword[-1], LEVEL.join(keyword), "/".join(keyword))}
+            found[keyword] = {name for name, own in texts.items() if not spellings.isdisjoint(own)}
+    return found
+
+
+def is_bookkeeping(keyword: Levels) -> bool:
+    return (keyword[0] == "darktable" and len(keyword) > 1) or keyword[0].startswith("_Digikam_")
 
 
 def merge(flat: list[str], lightroom: list[str], digikam: list[str]) -> tuple[Levels, ...]:

@@ -12,14 +12,20 @@ from urqe_gallery.paths import printable
 from urqe_gallery.query import Box
 
 
-def read(path: Path, edge: int | None) -> Image.Image:
+def read(path: Path, edge: int | None, turn: int = 1) -> Image.Image:
     """Decode an original, upright and in sRGB, or refuse with its name and the reason."""
-    from urqe_gallery.media.pixels import read_picture
+    from urqe_gallery.media.pixels import read_picture, turned
 
     try:
-        return read_picture(path, edge).image
+        return turned(read_picture(path, edge).image, turn)
     except UnreadablePictureError as error:
         raise UnreadablePictureError(f"{printable(path)} cannot be shown. {error}") from error
+
+
+def turned_jpeg(jpeg: bytes, turn: int) -> bytes:
+    from urqe_gallery.media.pixels import thumbnail_bytes, turned
+
+    return thumbnail_bytes(turned(from_bytes(jpeg), turn))
 
 
 def cropped(image: Image.Image, box: Box) -> Image.Image:

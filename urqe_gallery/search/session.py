@@ -100,7 +100,7 @@ class Search:
 
     def like_part(self, path: AnyPath, box: Box) -> Path:
         """Like a rectangle of a picture, given as shares of its sides: left, top, right, bottom."""
-        whole = examples.read(absolute(path), _PART_SOURCE_EDGE)
+        whole = examples.read(absolute(path), _PART_SOURCE_EDGE, self._index.pictures.turn(path))
         return self.like_image(examples.cropped(whole, box), f"Part of {absolute(path).name}")
 
     def like_keyword(self, keyword: str) -> None:

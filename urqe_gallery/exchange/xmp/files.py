@@ -1,98 +1,143 @@
 """Keywords out to other photo programs: in XMP sidecars, or inside copies of the pictures."""
 
+import io
 import os
 import shutil
 import struct
 import zlib
-from collections.abc import Iterable
-from itertools import product
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 from urqe_gallery import limits
 from urqe_gallery.errors import InvalidInputError, NotFoundError, StorageError
 from urqe_gallery.exchange.xmp.embed import EMBEDDERS, embedded_packet
-from urqe_gallery.exchange.xmp.packet import KeywordChange, edit_packet
+from urqe_gallery.exchange.xmp.packet import KeywordChange, edit_packet, has_only_keywords
 from urqe_gallery.files import atomic_write
-from urqe_gallery.media.formats import RAW_SUFFIXES, SIGNATURE_BYTES, identify
-from urqe_gallery.media.keywords import Levels
+from urqe_gallery.library.indexing.sidecars import Sidecars, is_raw, sidecars_in
+from urqe_gallery.media.formats import SIGNATURE_BYTES, identify
 from urqe_gallery.media.metadata import read_metadata
+from urqe_gallery.paths import to_path
 
 
-def sidecar_path(picture: Path) -> Path:
-    """`a.xmp` for a RAW file, `a.jpg.xmp` otherwise; an existing one may differ in letter case.
+class SidecarFinder:
+    """Lists each folder once."""
 
-    The usual spellings are tried one by one: listing a large folder for each picture is too slow.
-    """
-    suffix = "" if picture.suffix.lower() in RAW_SUFFIXES else picture.suffix
-    for stem, middle, xmp in product(*map(_spellings, (picture.stem, suffix, ".xmp"))):
-        candidate = picture.with_name(stem + middle + xmp)
-        if os.path.exists(candidate):
-            owner = picture.with_name(stem + (middle or picture.suffix))
-            if owner == picture or not os.path.exists(owner) or _is_same(owner, picture):
-                return candidate
-    return picture.with_name(f"{picture.stem}{suffix}.xmp")
+    def __init__(self) -> None:
+        self._folder = cache(_list_folder)
+
+    def existing(self, picture: Path) -> Sidecars:
+        return self._folder(picture.parent)[0].get(os.fsencode(picture), Sidecars())
+
+    def to_write(self, picture: Path) -> dict[str, Path]:
+        """A picture's XMP sidecars by kind. A new one is `a.xmp` for a RAW, if that is its own."""
+        own = self.existing(picture)
+        if own.stem or own.full:
+            named = {"stem": own.stem, "full": own.full}
+            return {kind: to_path(path) for kind, path in named.items() if path}
+        path, stem = os.fsencode(picture), picture.with_suffix(".xmp")
+        if is_raw(path):
+            namesakes = self._folder(picture.parent)[1][os.fsencode(picture.stem).lower()]
+            is_free = not any(name.lower().endswith(b".xmp") for name in namesakes)
+            owners = sidecars_in(os.path.dirname(path), [*namesakes, os.fsencode(stem.name)])
+            if is_free and owners.get(path, Sidecars()).stem:
+                return {"stem": stem}
+        return {"full": picture.with_name(f"{picture.name}.xmp")}
 
 
-def write_sidecar(
-    picture: Path, keywords: Iterable[Levels], removed: Iterable[Levels] = ()
-) -> Path:
-    """Add `keywords` to the picture's sidecar and take `removed` out, keeping all else in it.
+def read_sidecar(sidecar: Path) -> tuple[bytes, int]:
+    """Its content and its time of change; nothing if it does not exist."""
+    try:
+        with sidecar.open("rb") as stream:
+            status = os.fstat(stream.fileno())
+            return stream.read(min(status.st_size, limits.METADATA_BYTES + 1)), status.st_mtime_ns
+    except FileNotFoundError:
+        return b"", 0
+    except OSError as error:
+        raise _unreadable(sidecar, error) from error
 
-    Nothing is written if that changes nothing, so a picture without keywords gets no sidecar.
-    """
-    sidecar = sidecar_path(picture)
-    before = _read_sidecar(sidecar)
-    after = _edit_sidecar(sidecar, before, KeywordChange.of(keywords, removed))
-    if after != before:
+
+def write_sidecar(sidecar: Path, packet: bytes, change: KeywordChange, picture: Path) -> bytes:
+    """Write the changed `packet`, and return it. Nothing is written if that changes nothing."""
+    after = _edited(sidecar, packet, change, picture)
+    if after != packet:
+        if read_sidecar(sidecar)[0] != packet:
+            raise StorageError(f"Another program has just changed {sidecar}. Try again.")
         with atomic_write(sidecar.resolve()) as stream:
             stream.write(after)
-    return sidecar
+    return after
 
 
-def copy_with_keywords(
-    picture: Path, destination: Path, keywords: Iterable[Levels], removed: Iterable[Levels] = ()
+def copy_picture(
+    picture: Path, destination: Path, sidecars: Sidecars, change: KeywordChange | None
 ) -> None:
-    """Copy a picture to the new file `destination`, with its keywords changed.
+    """Copy a picture to the new file `destination`, with its time of change and its sidecars.
 
-    JPEG, PNG, TIFF and WebP get them embedded, without recompression. Other formats, and files
-    whose own metadata cannot be edited safely, are copied as they are and get a sidecar.
+    A `change` is embedded in JPEG, PNG, TIFF and WebP, without recompression. Other formats, and
+    files whose own metadata cannot be edited safely, get it in a sidecar.
     """
-    change = KeywordChange.of(keywords, removed)
-    _refuse_existing(destination)
     try:
         with picture.open("rb") as source:
-            _copy(picture, source, destination, change)
+            status = os.fstat(source.fileno())
+            embedded = _embed(picture, source, change) if change else None
+            beside = _sidecars_for(destination, sidecars, change, is_embedded=bool(embedded))
+            for path in (destination, *beside):
+                if os.path.lexists(path):
+                    raise InvalidInputError(
+                        f"{path} already exists. Choose another name or folder."
+                    )
+            source.seek(0)
+            with atomic_write(destination) as stream:
+                shutil.copyfileobj(io.BytesIO(embedded) if embedded else source, stream)
+        os.utime(destination, ns=(status.st_atime_ns, status.st_mtime_ns))
     except FileNotFoundError as error:
         raise NotFoundError(f"{picture} is not there. Connect its drive, or rescan.") from error
     except OSError as error:
         raise _unreadable(picture, error) from error
+    for path, content in beside.items():
+        with atomic_write(path) as stream:
+            stream.write(content)
 
 
-def _copy(picture: Path, source: BinaryIO, destination: Path, change: KeywordChange) -> None:
-    # Keywords that the file has only in IPTC must reach XMP, or readers of XMP would lose them.
-    change = KeywordChange.of(change.apply(read_metadata(picture, ()).keywords), change.removed)
-    embedded = _embed(picture, source, change)
-    if embedded is not None:
-        with atomic_write(destination) as stream:
-            stream.write(embedded)
-        return
-    original_sidecar = sidecar_path(picture)  # It holds a RAW file's edits, which go along.
-    packet = _edit_sidecar(original_sidecar, _read_sidecar(original_sidecar), change)
-    sidecar = sidecar_path(destination)
-    _refuse_existing(sidecar)
-    source.seek(0)
-    with atomic_write(destination) as stream:
-        shutil.copyfileobj(source, stream)
-    if packet:
-        with atomic_write(sidecar) as stream:
-            stream.write(packet)
+def _sidecars_for(
+    copy: Path, sidecars: Sidecars, change: KeywordChange | None, is_embedded: bool
+) -> dict[Path, bytes]:
+    names = [
+        copy.with_suffix(".xmp"),
+        *(copy.with_name(copy.name + end) for end in (".xmp", ".json")),
+    ]
+    if not is_raw(os.fsencode(copy)) and not sidecars.full:
+        names[0] = names[1]  # Where it lands, `a.xmp` might be taken for another picture's.
+    originals = {name: to_path(path) for name, path in zip(names, sidecars, strict=True) if path}
+    contents = {name: read_sidecar(path)[0] for name, path in originals.items()}
+    if change is None:
+        return contents
+    for name in [each for each in contents if each.suffix == ".xmp"] or names[: not is_embedded]:
+        contents[name] = _edited(originals.get(name, name), contents.get(name, b""), change, copy)
+        if is_embedded and has_only_keywords(contents[name]):
+            contents[name] = b""
+    return {name: content for name, content in contents.items() if content}
+
+
+def _list_folder(folder: Path) -> tuple[dict[bytes, Sidecars], dict[bytes, list[bytes]]]:
+    """Each picture's sidecars, and the names of all files by their lower-case stem."""
+    names: list[bytes] = []
+    with suppress(OSError):  # Its files will be reported one by one.
+        names = [name for name in os.listdir(os.fsencode(folder)) if not name.startswith(b".")]
+    by_stem = defaultdict(list)
+    for name in names:
+        by_stem[os.path.splitext(name)[0].lower()].append(name)
+    return sidecars_in(os.fsencode(folder), names), by_stem
 
 
 def _embed(picture: Path, source: BinaryIO, change: KeywordChange) -> bytes | None:
     kind = identify(picture, source.read(SIGNATURE_BYTES))
     if kind is None or kind not in EMBEDDERS:
         return None
+    # Keywords that the file has only in IPTC must reach XMP, or readers of XMP would lose them.
+    change = KeywordChange.of(change.apply(read_metadata(picture, ()).keywords), change.removed)
     source.seek(0)
     data = source.read()
     try:
@@ -102,36 +147,13 @@ def _embed(picture: Path, source: BinaryIO, change: KeywordChange) -> bytes | No
         return None
 
 
-def _spellings(text: str) -> list[str]:
-    return list(dict.fromkeys((text, text.lower(), text.upper(), text.title())))
-
-
-def _is_same(one: Path, other: Path) -> bool:
-    return os.path.exists(other) and one.samefile(other)
-
-
-def _read_sidecar(sidecar: Path) -> bytes:
+def _edited(sidecar: Path, packet: bytes, change: KeywordChange, picture: Path) -> bytes:
     try:
-        with sidecar.open("rb") as stream:
-            return stream.read(min(os.fstat(stream.fileno()).st_size, limits.METADATA_BYTES + 1))
-    except FileNotFoundError:
-        return b""
-    except OSError as error:
-        raise _unreadable(sidecar, error) from error
-
-
-def _edit_sidecar(sidecar: Path, packet: bytes, change: KeywordChange) -> bytes:
-    try:
-        return edit_packet(packet, change)
+        return edit_packet(packet, change, sidecar_for=picture.suffix[1:].upper())
     except InvalidInputError as error:
         raise type(error)(
             f"The sidecar {sidecar} was left alone: {error}. Mend it or move it away."
         ) from error
-
-
-def _refuse_existing(path: Path) -> None:
-    if os.path.lexists(path):
-        raise InvalidInputError(f"{path} already exists. Choose another name or folder.")
 
 
 def _unreadable(path: Path, error: OSError) -> StorageError:

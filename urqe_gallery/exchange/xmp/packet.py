@@ -13,6 +13,7 @@ from urqe_gallery.media.keywords import (
     DIGIKAM_SEPARATOR,
     Levels,
     fold,
+    is_bookkeeping,
     merge,
     split_levels,
     unique,
@@ -79,15 +80,18 @@ class KeywordChange:
         return unique([*(keyword for keyword in present if fold(keyword) not in gone), *self.added])
 
 
-def edit_packet(packet: bytes, change: KeywordChange) -> bytes:
+def edit_packet(packet: bytes, change: KeywordChange, sidecar_for: str = "") -> bytes:
     """Return the changed packet, or the same one if its keywords are already right.
 
-    An empty packet stands for a new one. A broken one raises `InvalidInputError` with a clause.
+    An empty packet stands for a new one, which notes the extension that it is a `sidecar_for`.
+    A broken one raises `InvalidInputError` with a clause.
     """
     properties = read_properties(packet)
     present = merge(*(properties.get(f"{each.prefix}:{each.name}", []) for each in _LISTS))
     wanted = change.apply(present)
-    if set(map(fold, wanted)) == set(map(fold, present)):
+    flat = set(map(_FLAT.key, properties.get("dc:subject", [])))
+    is_complete = all(not flat.isdisjoint([fold(each[-1:]), fold(each)]) for each in change.added)
+    if is_complete and set(map(fold, wanted)) == set(map(fold, present)):
         return packet
     tree = _parse(packet)
     rdf = next(tree.iter(_RDF + "RDF"), None)
@@ -96,8 +100,24 @@ def edit_packet(packet: bytes, change: KeywordChange) -> bytes:
     # All three lists are made complete, because a program reads only the first that it finds.
     for keyword_list in _LISTS:
         _update(rdf, keyword_list, wanted, change.removed)
+    if sidecar_for and not packet.strip():
+        name = etree.QName(NAMESPACES["photoshop"], "SidecarForExtension")
+        _append(rdf[0], name.text, {"photoshop": name.namespace}).text = sidecar_for
     edited: bytes = etree.tostring(tree, encoding="utf-8", xml_declaration=False)
     return edited + b"\n"
+
+
+def has_only_keywords(packet: bytes) -> bool:
+    """Whether a sidecar says nothing that embedding its keywords would not."""
+    names = {
+        etree.QName(each).localname for each in _parse(packet).iterfind(f".//{_RDF}Description/*")
+    }
+    names |= {
+        etree.QName(name).localname
+        for each in _parse(packet).iter(_RDF + "Description")
+        for name in each.attrib
+    }
+    return names <= {"about", "SidecarForExtension", *(each.name for each in _LISTS)}
 
 
 def _parse(packet: bytes) -> Any:
@@ -125,10 +145,13 @@ def _update(
         listed.add(key)
         if key in stale:
             item.getparent().remove(item)
-    for text in map(keyword_list.spell, wanted):
+    for text in (keyword_list.spell(each) for each in wanted if not is_bookkeeping(each)):
         if keyword_list.key(text) not in listed:
             listed.add(keyword_list.key(text))
             _append(containers[0], _RDF + "li").text = text
+    # ExifTool would read an empty list as one blank keyword.
+    for element in [each.getparent() for each in containers if not len(each)]:
+        element.getparent().remove(element)
 
 
 def _containers(rdf: Any, keyword_list: _KeywordList) -> list[Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from urqe_gallery.api import IndexReport, Loss, Problems
+from urqe_gallery.api import IndexReport, Loss, Problems, Status
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet, report
@@ -13,7 +13,7 @@ from urqe_gallery.gui.look.wording import name_of
 from urqe_gallery.gui.state.feed import Pace
 from urqe_gallery.gui.state.messages import Offers
 from urqe_gallery.paths import printable
-from urqe_gallery.wording import counted
+from urqe_gallery.wording import counted, not_read
 
 
 def ask_add(context: Context) -> None:
@@ -96,16 +96,17 @@ def edit_exclusions(context: Context) -> None:
 
 
 def show_skipped(context: Context) -> None:
-    def show(problems: tuple[Problems, Problems]) -> None:
-        skipped, flawed = problems
-        text = "Every file in your folders could be read."
+    def show(status: Status) -> None:
+        skipped, flawed = status.skipped, status.flawed
+        text = "Every picture in your folders could be read."
         if skipped or flawed:
             text = f"{counted(len(skipped), 'file')} could not be shown"
-            text += f", and {len(flawed):,} only in part. " if flawed else ". "
+            text += f", and {len(flawed):,} are shown with a remark. " if flawed else ". "
             text += "A file is tried again as soon as it changes."
+        text = f"{text}\n\n{not_read(status.unread)}".strip()
         show_problems(context, "Skipped files", text, skipped + flawed)
 
-    context.space.lanes.lookups.submit(context.gallery.folders.problems, show)
+    context.space.lanes.lookups.submit(context.gallery.status, show)
 
 
 def show_problems(context: Context, title: str, text: str, problems: Problems) -> None:
@@ -127,6 +128,8 @@ def _tell(context: Context, text: str, found: IndexReport) -> None:
     if found.skipped:
         text += f" · skipped {counted(len(found.skipped), 'file')}"
         offers["Show"] = lambda: show_problems(context, "Skipped files", "", found.skipped)
+    if "video" in found.unread:
+        text += f" · {counted(found.unread['video'], 'video')} not read"
     if found.offline:
         text += f" · {found.offline:,} offline"
     if found.in_cloud:

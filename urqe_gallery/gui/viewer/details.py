@@ -15,6 +15,7 @@ from urqe_gallery.paths import printable
 
 _WIDTH = 290
 _LISTED_COPIES = 3
+_TIME_FORMATS = {"year": "%Y", "month": "%B %Y", "day": "%d %B %Y", None: "%d %B %Y, %H:%M"}
 
 
 class DetailsPanel(QFrame):
@@ -51,9 +52,11 @@ def _section(title: str, content: QWidget) -> QWidget:
 
 def _facts(details: Details) -> list[QWidget]:
     lines = [
+        details.facts.title if details.facts.title != details.caption else "",
         details.caption,
+        "Rejected" if details.rating < 0 else "",
         "★" * details.rating + "☆" * (5 - details.rating) if details.rating > 0 else "",
-        f"{details.taken:%d %B %Y, %H:%M}" if details.taken else "",
+        f"{details.taken:{_TIME_FORMATS[details.facts.precision]}}" if details.taken else "",
         details.camera,
         f"{details.width:,} × {details.height:,} · {size_in_bytes(details.size)}",
     ]

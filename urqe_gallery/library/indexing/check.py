@@ -1,7 +1,7 @@
 """Verifying a library, and clearing the way for whatever must be derived again."""
 
 from urqe_gallery.errors import DamagedLibraryError
-from urqe_gallery.library.indexing.identity import drop_unused, summarise
+from urqe_gallery.library.indexing.summary import drop_unused, summarise
 from urqe_gallery.library.storage.database import EACH, listed
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.words import prune_words, text_keys

@@ -1,15 +1,17 @@
 """The folders a library holds: adding, removing and relocating them, and what is left out."""
 
 import os
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from urqe_gallery.errors import InvalidInputError, NotFoundError
-from urqe_gallery.library.indexing.identity import drop_unused, summarise
+from urqe_gallery.library.indexing.summary import drop_unused, summarise
 from urqe_gallery.library.indexing.walk import Walker
 from urqe_gallery.library.storage.database import EACH, UNDER, Connection, bounds, listed
 from urqe_gallery.library.storage.store import Store
+from urqe_gallery.library.tags import Tags
 from urqe_gallery.library.words import prune_words
 from urqe_gallery.paths import (
     AnyPath,
@@ -87,7 +89,7 @@ class Folders:
     def loss(self, folder: AnyPath) -> Loss:
         """What `remove` would forget."""
         with self._database.read() as connection:
-            doomed = _only_in(connection, self._files_of(connection, self._require(folder)))
+            doomed = self._only_in(connection, self._require(folder))
             tags, marks = (
                 connection.execute(
                     f"SELECT count(*) FROM {table} WHERE picture IN {EACH}", (listed(doomed),)
@@ -113,6 +115,10 @@ class Folders:
             files = self._files_of(connection, root)
             moves = [(new + path[len(old) :], path) for path in files]
             connection.executemany("UPDATE OR IGNORE files SET path = ? WHERE path = ?", moves)
+            for table in ("held", "former"):
+                connection.executemany(
+                    f"UPDATE OR IGNORE {table} SET path = ? WHERE path = ?", moves
+                )
             left_behind = files.keys() - {path for path, _ in moves}
             connection.executemany("DELETE FROM files WHERE path = ?", zip(left_behind))
             self._hold(connection, os.fsencode(resolved(new_place)), _release(connection, root))
@@ -141,11 +147,27 @@ class Folders:
             " UNION ALL SELECT path, problem, 1 FROM pending JOIN pictures ON id = picture"
             " WHERE problem IS NOT NULL AND path IS NOT NULL"
         )
+        rows += self._unclear()
         prefixes = b"" if under is None else tuple(map(as_prefix, under))
         inside = sorted(row for row in rows if row[0].startswith(prefixes))
         skipped = [(to_path(path), reason) for path, reason, size in inside if not size]
         flawed = [(to_path(path), reason) for path, reason, size in inside if size]
         return skipped, flawed
+
+    def unread(self, under: Iterable[Path] | None = None) -> dict[str, int]:
+        """How many files of each other kind there are, the commonest first."""
+        prefixes = tuple(map(as_prefix, self.paths() if under is None else under))
+        counts: Counter[str] = Counter()
+        for path, kind, count in self._database.rows("SELECT * FROM unread ORDER BY kind"):
+            counts[kind] += count if as_prefix(path).startswith(prefixes) else 0
+        return dict((+counts).most_common())
+
+    def _unclear(self) -> list[tuple[bytes, str, bool]]:
+        names = defaultdict(list)
+        for path, _, name in Tags(self._database).left_behind():
+            names[path].append(f"“{name}”")
+        reason = "It may or may not be the picture that had {}. Its suggested keywords offer them"
+        return [(path, reason.format(", ".join(own)), True) for path, own in names.items()]
 
     def _covering(self, path: Path) -> list[Path]:
         return [path, *(each for each in self.paths() if path in each.parents)]
@@ -161,6 +183,9 @@ class Folders:
             if online and os.path.isdir(other) and walker.reaches(other):
                 connection.execute("DELETE FROM folders WHERE path = ?", (other,))
         connection.execute("INSERT INTO folders VALUES (?, ?, 1)", (root, is_sample))
+        # The names of the folders that it has taken over are now words of their pictures.
+        inside = connection.execute(f"SELECT picture FROM files WHERE {UNDER}", bounds(root))
+        summarise(connection, [picture for (picture,) in inside if picture])
 
     def _roots(self) -> list[bytes]:
         return self._database.column("SELECT path FROM folders ORDER BY path")
@@ -193,16 +218,26 @@ class Folders:
         rows = connection.execute(f"SELECT path, picture FROM files WHERE {UNDER}", bounds(root))
         return {path: picture for path, picture in rows if not path.startswith(inner)}
 
+    def _only_in(self, connection: Connection, root: bytes) -> set[int]:
+        """The pictures that are or were in a folder, and have no file outside it."""
+        files = self._files_of(connection, root)
+        replaced = f"SELECT picture FROM former JOIN fingerprints USING (fingerprint) WHERE {UNDER}"
+        pictures = {each for (each,) in connection.execute(replaced, bounds(root))}
+        pictures.update(filter(None, files.values()))
+        query = f"SELECT path, picture FROM files WHERE picture IN {EACH}"
+        rows = connection.execute(query, (listed(pictures),))
+        return pictures - {picture for path, picture in rows if path not in files}
+
     def _remove(self, connection: Connection, root: bytes, spared: Iterable[int] = ()) -> list[str]:
         """Delete a folder's rows, and return the fingerprints that are no longer needed."""
         files = self._files_of(connection, root)
-        doomed = (listed(_only_in(connection, files) - set(spared)),)
+        doomed = (listed(self._only_in(connection, root) - set(spared)),)
         query = f"SELECT fingerprint FROM fingerprints WHERE picture IN {EACH}"
         fingerprints = [each for (each,) in connection.execute(query, doomed)]
         connection.executemany("DELETE FROM files WHERE path = ?", zip(files))
         _release(connection, root)
         # The row of a picture stays, empty, to tell other processes that it has gone.
-        for table in ("tags", "refusals", "file_keywords", "marks", "fingerprints", "files"):
+        for table in ("tags", "refusals", "held", "marks", "fingerprints", "files"):
             connection.execute(f"DELETE FROM {table} WHERE picture IN {EACH}", doomed)
         blank = "fingerprint = '', time = 0, rating = 0, views = 0"
         connection.execute(f"UPDATE pictures SET {blank} WHERE id IN {EACH}", doomed)
@@ -227,14 +262,7 @@ class Folders:
 
 def _release(connection: Connection, root: bytes) -> bool:
     """Stop holding a folder, and say whether it was the samples'."""
-    connection.execute(f"DELETE FROM mounts WHERE {UNDER} OR path = ?", (*bounds(root), root))
+    for table in ("mounts", "unread"):
+        connection.execute(f"DELETE FROM {table} WHERE {UNDER} OR path = ?", (*bounds(root), root))
     delete = "DELETE FROM folders WHERE path = ? RETURNING is_sample"
     return any(is_sample for (is_sample,) in connection.execute(delete, (root,)).fetchall())
-
-
-def _only_in(connection: Connection, files: dict[bytes, int | None]) -> set[int]:
-    """The pictures of these files that have no file besides."""
-    pictures = set(filter(None, files.values()))
-    query = f"SELECT path, picture FROM files WHERE picture IN {EACH}"
-    rows = connection.execute(query, (listed(pictures),))
-    return pictures - {picture for path, picture in rows if path not in files}

@@ -2,18 +2,26 @@
 
 from msgspec import Struct
 
+from urqe_gallery.library.facts import FileFacts
+from urqe_gallery.library.file_keywords import Sources
+from urqe_gallery.library.indexing.sidecars import Sidecars
 from urqe_gallery.library.storage.derived import Packed
-from urqe_gallery.media.metadata import Metadata
 
 
 class ReadFile(Struct):
+    """With `is_doubted`, a stored thumbnail may be one that an earlier release got wrong."""
+
     path: bytes
     stamp: int | None
-    sidecars: list[bytes]
+    sidecars: Sidecars
+    is_doubted: bool
 
 
 class Reading(Struct, tag=True):
-    """`jpeg` and `parts` are empty if a file with these bytes has been decoded before."""
+    """`jpeg` and `parts` are empty if a file with these bytes has been decoded before.
+
+    `digests` are of its thumbnail, and then of that as the file stores it, if it had to be turned.
+    """
 
     fingerprint: str
     size: int
@@ -21,7 +29,10 @@ class Reading(Struct, tag=True):
     width: int
     height: int
     warning: str | None
-    metadata: Metadata
+    facts: FileFacts
+    keywords: Sources
+    digests: list[int]
+    sketch: bytes
     jpeg: bytes
     parts: dict[str, Packed]
 
@@ -32,6 +43,7 @@ class Extract(Struct):
     picture: int
     fingerprint: str
     path: bytes | None
+    turn: int
 
 
 class Extracted(Struct, tag=True):

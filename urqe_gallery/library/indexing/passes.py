@@ -42,7 +42,7 @@ def run_pass(
     with closing(Pool[Extract, Extracted](Extracted, store.directory, [extractor], size)) as pool:
         for start in range(0, len(pending), _ROUND):
             rows = database.rows(
-                f"SELECT id, fingerprint, iif(online, path, NULL), redo FROM {PENDING}"
+                f"SELECT id, fingerprint, iif(online, path, NULL), turn, redo FROM {PENDING}"
                 f" AND picture IN {EACH} ORDER BY time DESC",
                 name,
                 listed(pending[start : start + _ROUND]),

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from urqe_gallery.bundled import SAMPLES
-from urqe_gallery.library.file_keywords import add_file_keywords
+from urqe_gallery.library.file_keywords import Source, take_in
 from urqe_gallery.library.indexing.folders import Folders
 from urqe_gallery.library.pictures import Pictures
 from urqe_gallery.library.storage.store import Store
@@ -34,4 +34,4 @@ def tag_samples(store: Store) -> None:
             return
         for name, names in keywords.items():
             if picture := pictures.find(SAMPLES / name):
-                add_file_keywords(connection, picture, names)
+                take_in(connection, picture, b"samples", {"embedded": Source({"lightroom": names})})

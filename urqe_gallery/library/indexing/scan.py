@@ -8,12 +8,15 @@ from itertools import chain, filterfalse
 from pathlib import Path
 
 from urqe_gallery.library.indexing.folders import Folders
-from urqe_gallery.library.indexing.identity import Identifier, drop_unused, summarise
+from urqe_gallery.library.indexing.identity import Identifier
+from urqe_gallery.library.indexing.inheritance import inherit
 from urqe_gallery.library.indexing.messages import Problem, ReadFile, Reading
 from urqe_gallery.library.indexing.passes import run_pass
 from urqe_gallery.library.indexing.pool import Pool
+from urqe_gallery.library.indexing.sidecars import Sidecars
+from urqe_gallery.library.indexing.summary import drop_unused, summarise
 from urqe_gallery.library.indexing.walk import Listing
-from urqe_gallery.library.storage.database import UNDER, Connection, bounds
+from urqe_gallery.library.storage.database import EACH, UNDER, Connection, bounds, listed
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.log import log
 from urqe_gallery.paths import as_prefix, to_path
@@ -28,19 +31,21 @@ _BATCH_SECONDS = 0.5
 # Beyond this the disk, and the one process that stores results, are the limit.
 _MOST_WORKERS = 8
 _FILES_PER_WORKER = 4
-# Edited files are compared with their former selves, so few are entered in one transaction.
-_EDITS_AT_ONCE = 20
 
 
 @dataclass
 class IndexReport:
-    """What a scan found. `skipped` files hold no picture; `flawed` ones are shown in part."""
+    """What a scan found. `skipped` files hold no picture; `flawed` ones are shown in part.
+
+    `unread` counts the files of other kinds, such as "video" or ".pdf file".
+    """
 
     added: int = 0
     skipped: list[tuple[Path, str]] = field(default_factory=list)
     flawed: list[tuple[Path, str]] = field(default_factory=list)
     offline: int = 0
     in_cloud: int = 0
+    unread: dict[str, int] = field(default_factory=dict)
 
 
 def scan(
@@ -54,8 +59,14 @@ def scan(
         for request, is_known in _unread(store, start, report, progress):
             (changed if is_known else new)[request.path] = request
     on_batch()
-    if new or changed:
-        report.added = _read(store, [*new.values(), *changed.values()], progress, on_batch)
+    identifier = Identifier(store.derived)
+    # New paths first, so that a file that has moved is found before its old path is seen taken.
+    if requests := [*new.values(), *changed.values()]:
+        _read(store, identifier, requests, progress, on_batch)
+    drop_unused(store, identifier.superseded | inherit(store, progress))
+    shown = f"SELECT count(*) FROM pictures WHERE id IN {EACH} AND path IS NOT NULL"
+    report.added = store.database.value(shown, listed(identifier.added))
+    on_batch()
     for extractor in store.in_scan:
         run_pass(store, extractor, progress, on_batch)
     return report
@@ -73,9 +84,15 @@ def _unread(
     known = dict(store.database.rows(query, *bounds(start)))
     listing = Folders(store).walker(start).walk(start, lambda count: progress(LOOKING, count, 0))
     _reconcile(store, start, known, listing, report)
+    _count_unread(store, start, listing)
     unread = [each for each in listing.stamps.items() if known.get(each[0]) != each[1]]
     for path, stamp in sorted(unread):
-        yield ReadFile(path, stamp, listing.sidecars.get(path, [])), path in known
+        yield (
+            ReadFile(
+                path, stamp, listing.sidecars.get(path, Sidecars()), known.get(path, 0) is None
+            ),
+            path in known,
+        )
 
 
 def _reconcile(
@@ -134,6 +151,17 @@ def _reconcile(
             summarise(connection, filter(None, pictures))
 
 
+def _count_unread(store: Store, start: bytes, listing: Listing) -> None:
+    inside, parameters = f"FROM unread WHERE {UNDER} OR path = ?", (*bounds(start), start)
+    rows = {(*key, count) for key, count in listing.unread.items()}
+    if start not in listing.unreachable and rows != set(
+        store.database.rows(f"SELECT * {inside}", *parameters)
+    ):
+        with store.write() as connection:
+            connection.execute(f"DELETE {inside}", parameters)
+            connection.executemany("INSERT INTO unread VALUES (?, ?, ?)", rows)
+
+
 def _holds_any(folder: bytes, listing: Listing, known: Container[bytes]) -> bool:
     prefix = as_prefix(folder)
     return any(path.startswith(prefix) and path in known for path in listing.stamps)
@@ -145,66 +173,55 @@ def _held(connection: Connection) -> tuple[bytes, ...]:
 
 
 def _read(
-    store: Store, requests: list[ReadFile], progress: Progress, on_batch: Callable[[], None]
-) -> int:
-    """Read files, and count the new pictures."""
+    store: Store,
+    identifier: Identifier,
+    requests: list[ReadFile],
+    progress: Progress,
+    on_batch: Callable[[], None],
+) -> None:
     done = 0
-    edits: list[File] = []
-    identifier = Identifier(store.derived)
     size = min(_MOST_WORKERS, len(requests) // _FILES_PER_WORKER + 1)
 
     def report(waiting: int) -> None:
         progress(READING, done + waiting, len(requests))
 
+    with store.write() as connection:
+        identifier.describe_deleted(connection)
     with closing(Pool[ReadFile, Reading](Reading, store.directory, store.in_scan, size)) as pool:
         for batch in pool.batches(requests, _BATCH_SECONDS, report):
-            _save_derived(store, [each for _, each in batch if isinstance(each, Reading)])
-            edits += _enter(store, identifier, batch, is_last=False)
+            _enter(store, identifier, batch)
             done += len(batch)
             on_batch()
-    for start in range(0, len(edits), _EDITS_AT_ONCE):
-        report(0)
-        _enter(store, identifier, edits[start : start + _EDITS_AT_ONCE], is_last=True)
-        on_batch()
-    drop_unused(store, identifier.superseded)
     log.info("%d files were read, and %d pictures added", done, len(identifier.added))
-    return len(identifier.added)
 
 
-def _save_derived(store: Store, readings: list[Reading]) -> None:
-    decoded = [each for each in readings if each.jpeg]
+def _enter(store: Store, identifier: Identifier, files: list[File]) -> None:
+    readings = {each.fingerprint: each for _, each in files if isinstance(each, Reading)}
+    decoded = {key: each for key, each in readings.items() if each.jpeg}
+    mended = [
+        key
+        for key in store.derived.has_thumbnails(decoded)
+        if store.derived.thumbnail(key) != decoded[key].jpeg
+    ]
     store.derived.save(
-        {each.fingerprint: each.parts for each in decoded},
-        [(each.fingerprint, each.width, each.height, each.warning, each.jpeg) for each in decoded],
+        {key: each.parts for key, each in decoded.items()},
+        [(key, e.width, e.height, e.warning, e.jpeg) for key, e in decoded.items()],
     )
-    for each in decoded:
-        each.jpeg, each.parts = b"", {}  # An edited file waits in memory until the scan ends.
-
-
-def _enter(store: Store, identifier: Identifier, files: list[File], *, is_last: bool) -> list[File]:
-    """Enter files in one transaction. Returns those that must wait until all have been read."""
-    waiting = []
-    keys = [each.fingerprint for _, each in files if isinstance(each, Reading)]
     with store.write() as connection:
         held = _held(connection)
-        stored = store.derived.has_thumbnails(keys)
-        touched: list[int | None] = []
+        # Another process may have just dropped a thumbnail as unused.
+        lost = readings.keys() - store.derived.has_thumbnails(readings)
+        touched: set[int] = set()
         for file, answer in sorted(files, key=lambda each: each[0].path):
-            # Without a stamp, the next scan reads it again. Another process may have just dropped
-            # its thumbnail as unused.
-            if (
-                answer.is_passing
-                if isinstance(answer, Problem)
-                else answer.fingerprint not in stored
-            ):
-                file.stamp = None
-            if not is_last and identifier.must_wait(connection, file, answer):
-                waiting.append((file, answer))
-            elif file.path.startswith(held):
-                former = "SELECT picture FROM files WHERE path = ?"
-                touched += connection.execute(former, (file.path,)).fetchone() or ()
-                touched.append(identifier.enter(connection, file, answer))
-        summarise(connection, filter(None, touched))
+            if answer.is_passing if isinstance(answer, Problem) else answer.fingerprint in lost:
+                file.stamp = None  # So that the next scan reads it again.
+            if file.path.startswith(held):
+                touched |= identifier.enter(connection, file, answer)
+        summarise(connection, touched)
         for extractor in store.in_scan:
-            store.queue(connection, extractor.name, keys)
-    return waiting
+            store.queue(connection, extractor.name, list(readings))
+        connection.execute(
+            "INSERT OR IGNORE INTO pending SELECT name, picture, NULL, 1 FROM signals, fingerprints"
+            f" WHERE fingerprint IN {EACH} AND NOT in_scan",
+            (listed(mended),),
+        )

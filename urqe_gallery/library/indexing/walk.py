@@ -5,13 +5,19 @@ import os
 import re
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from urqe_gallery.library.indexing.sidecars import Sidecars, sidecars_in
 from urqe_gallery.media.formats import PICTURE_SUFFIXES
-from urqe_gallery.paths import as_prefix
+from urqe_gallery.paths import as_prefix, printable
 
 _SUFFIXES = frozenset(os.fsencode(suffix[1:]) for suffix in PICTURE_SUFFIXES)
+_VIDEOS = re.split(" ", ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .webm .wmv")
+# What programs keep beside pictures. Nobody misses these, so they are not counted as unread.
+_BOOKKEEPING = re.split(b" ", b"aae acr db dop ini lrv on1 partial pp3 thm tmp")
+_LONGEST_SUFFIX = 12
 # Bins, and the folders where other programs keep their own copies of the user's pictures.
 _CLUTTER = re.compile(
     rb"\..*|@eaDir|@Recycle|@__thumb|#recycle|#snapshot|\$RECYCLE\.BIN|RECYCLER|__MACOSX"
@@ -36,7 +42,8 @@ class Listing:
     """`stamps` holds, for each picture file, a number that changes with it or its sidecars."""
 
     stamps: dict[bytes, int] = field(default_factory=dict)
-    sidecars: dict[bytes, list[bytes]] = field(default_factory=dict)
+    sidecars: dict[bytes, Sidecars] = field(default_factory=dict)
+    unread: Counter[tuple[bytes, str]] = field(default_factory=Counter)
     in_cloud: set[bytes] = field(default_factory=set)
     unreachable: dict[bytes, str] = field(default_factory=dict)
     mounts: set[bytes] = field(default_factory=set)
@@ -88,8 +95,8 @@ class Walker:
 
     def _list(self, folder: bytes, listing: Listing) -> list[bytes]:
         subfolders: list[bytes] = []
-        pictures: list[bytes] = []
-        sidecars: dict[bytes, tuple[bytes, int]] = {}
+        names: list[bytes] = []
+        sidecars: dict[bytes, int] = {}
         with os.scandir(folder) as entries:
             for entry in entries:
                 name = entry.name
@@ -105,18 +112,28 @@ class Walker:
                 try:
                     if not entry.is_file():
                         subfolders.extend(self._as_subfolder(entry))
-                    elif suffix == b"xmp":
-                        sidecars[path.lower()[:-4]] = (path, _stamp(entry))
-                    elif suffix in _SUFFIXES and not (self._patterns and self._is_excluded(path)):
-                        if stamp := _stamp(entry):
-                            listing.stamps[path] = stamp
-                            pictures.append(path)
-                        else:
-                            listing.in_cloud.add(path)
+                        continue
+                    names.append(name)
+                    if suffix in (b"xmp", b"json"):
+                        sidecars[path] = _stamp(entry)
+                    elif self._patterns and self._is_excluded(path):
+                        continue
+                    elif suffix not in _SUFFIXES:
+                        if suffix not in _BOOKKEEPING:
+                            listing.unread[folder, _kind_of(name)] += 1
+                    elif stamp := _stamp(entry):
+                        listing.stamps[path] = stamp
+                    else:
+                        listing.in_cloud.add(path)
                 except OSError as error:
                     listing.unreachable[path] = error.strerror or "Cannot be read"
-        if sidecars:
-            _attach(sidecars, pictures, listing)
+        for path, own in sidecars_in(folder, names).items() if sidecars else ():
+            if path in listing.stamps:
+                stamps = [sidecars.get(each or b"", 0) for each in own]
+                listing.stamps[path] = hash((listing.stamps[path], *stamps))
+                # One that is only in the cloud is not downloaded.
+                here = (each if stamp else None for each, stamp in zip(own, stamps, strict=True))
+                listing.sidecars[path] = Sidecars(*here)
         return subfolders
 
     def _as_subfolder(self, entry: os.DirEntry[bytes]) -> list[bytes]:
@@ -160,12 +177,6 @@ def _stamp(entry: os.DirEntry[bytes]) -> int:
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns)) or 1
 
 
-def _attach(
-    sidecars: dict[bytes, tuple[bytes, int]], pictures: list[bytes], listing: Listing
-) -> None:
-    for path in pictures:
-        for owner in (path.lower().rpartition(b".")[0], path.lower()):
-            sidecar, stamp = sidecars.get(owner, (b"", 0))
-            if stamp:
-                listing.sidecars.setdefault(path, []).append(sidecar)
-                listing.stamps[path] = hash((listing.stamps[path], stamp))
+def _kind_of(name: bytes) -> str:
+    suffix = printable(os.fsdecode(os.path.splitext(name)[1].lower()))
+    return "video" if suffix in _VIDEOS else f"{suffix[:_LONGEST_SUFFIX] or 'other'} file"

@@ -17,14 +17,18 @@ import msgspec
 from PIL import Image
 
 from urqe_gallery.errors import GalleryError, UnreadablePictureError
+from urqe_gallery.library.facts import FileFacts
+from urqe_gallery.library.file_keywords import Source, Sources
 from urqe_gallery.library.fingerprint import fingerprint_of
+from urqe_gallery.library.indexing.likeness import digest_of, sketch_of
 from urqe_gallery.library.indexing.messages import Extract, Extracted, Problem, ReadFile, Reading
+from urqe_gallery.library.indexing.sidecars import Sidecars
 from urqe_gallery.library.storage.derived import Derived, Packed, pack
 from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.log import LOG_NAME, trace_of, trace_to_stderr
 from urqe_gallery.media.formats import EMBEDDING_EDGE, THUMBNAIL_EDGE
 from urqe_gallery.media.metadata import read_metadata
-from urqe_gallery.media.pixels import read_picture, thumbnail_bytes
+from urqe_gallery.media.pixels import is_recoloured, read_picture, thumbnail_bytes, turned, unturned
 from urqe_gallery.paths import to_path
 
 # Workers give way to the window, but not so far that any busy program starves them.
@@ -41,27 +45,32 @@ class Worker:
         self._derived = Derived(library, {each.name: each.version for each in extractors})
         self._extractors = [each(threads) for each in extractors]
 
-    def read(self, line: bytes) -> Reading:
+    def read(self, line: bytes) -> Reading | Problem:
         """Fingerprint and metadata; thumbnail and parts too, unless the content is known."""
         request = msgspec.json.decode(line, type=ReadFile)
         path = to_path(request.path)
         before = path.stat()
         key = fingerprint_of(path)
-        query = "SELECT width, height, warning FROM thumbnails WHERE key = ?"
+        query = "SELECT width, height, warning, jpeg FROM thumbnails WHERE key = ?"
         known = self._derived.database.rows(query, key)
-        jpeg, parts = b"", {}
-        if known and all(self._derived.has(each.name, [key]) for each in self._extractors):
-            width, height, warning = known[0]
+        is_done = known and all(self._derived.has(each.name, [key]) for each in self._extractors)
+        if is_done and not (request.is_doubted and is_recoloured(path)):
+            width, height, warning, stored = known[0]
+            jpegs, jpeg, parts = [stored], b"", {}
         else:
             picture = read_picture(path, THUMBNAIL_EDGE)
             width, height, warning = picture.width, picture.height, picture.warning
             jpeg, parts = thumbnail_bytes(picture.image), self._parts(picture.image)
-        metadata = read_metadata(path, [to_path(sidecar) for sidecar in request.sidecars])
+            jpegs = [jpeg]
+            if picture.orientation != 1:
+                jpegs.append(thumbnail_bytes(unturned(picture.image, picture.orientation)))
+        facts, keywords, flaw = _metadata(path, request.sidecars, before.st_mtime_ns)
         after = path.stat()
         if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
-            raise UnreadablePictureError("The file changed while it was being read")
-        size, modified = before.st_size, before.st_mtime
-        return Reading(key, size, modified, width, height, warning, metadata, jpeg, parts)
+            return Problem("The file changed while it was being read", is_passing=True)
+        file = (key, before.st_size, before.st_mtime, width, height, warning or flaw)
+        likeness = (list(map(digest_of, jpegs)), sketch_of(jpegs[0]))
+        return Reading(*file, facts, keywords, *likeness, jpeg, parts)
 
     def extract(self, line: bytes) -> Extracted | Problem:
         """One signal's parts: from the original if it is there unchanged, else the thumbnail."""
@@ -79,7 +88,7 @@ class Worker:
             if jpeg is None:
                 return Problem("It has no thumbnail", is_passing=True)
             image = Image.open(io.BytesIO(jpeg)).convert("RGB")
-        parts = self._parts(image)
+        parts = self._parts(turned(image, request.turn))
         return Extracted(parts) if parts else Problem(_OUR_FAULT)
 
     def _parts(self, image: Image.Image) -> dict[str, Packed]:
@@ -91,6 +100,20 @@ class Worker:
             except Exception as error:
                 print(trace_of(error), file=sys.stderr, flush=True)
         return parts
+
+
+def _metadata(
+    path: Path, sidecars: Sidecars, modified: int
+) -> tuple[FileFacts, Sources, str | None]:
+    named = {"stem": sidecars.stem, "full": sidecars.full}
+    xmps = {name: to_path(each) for name, each in named.items() if each}
+    times = [each.stat().st_mtime_ns for each in xmps.values()]
+    read = read_metadata(
+        path, list(xmps.values()), to_path(sidecars.takeout) if sidecars.takeout else None
+    )
+    sources = dict(zip(xmps, map(Source, read.sidecar_lists, times), strict=True))
+    sources["embedded"] = Source(read.lists, modified)
+    return FileFacts(read.own, read.corrections, read.inferred, read.turn), sources, read.warning
 
 
 def _answer(task: Callable[[bytes], msgspec.Struct], line: bytes) -> msgspec.Struct:

@@ -185,9 +185,73 @@ CREATE INDEX pictures_shown ON pictures (online) WHERE path IS NOT NULL;
 ALTER TABLE state ADD tokens INTEGER NOT NULL DEFAULT 1;
 """
 
+_IDENTITY = """
+-- What tells one content from another without its thumbnail. See `indexing/likeness.py`.
+ALTER TABLE fingerprints ADD digest INTEGER;
+ALTER TABLE fingerprints ADD taken TEXT;
+ALTER TABLE fingerprints ADD sketch BLOB;
+CREATE INDEX fingerprints_by_digest ON fingerprints (digest);
+UPDATE fingerprints SET taken = (SELECT taken FROM files
+    WHERE files.picture = fingerprints.picture AND files.fingerprint = fingerprints.fingerprint);
+
+-- Contents that were once at a path, and the `verdict` of comparing them with a `successor` there.
+-- A verdict is 0 for different, 1 for unclear and 2 for the same.
+-- One that `was_copy` had another file when it was replaced.
+CREATE TABLE former (
+    path BLOB NOT NULL,
+    fingerprint TEXT NOT NULL REFERENCES fingerprints ON DELETE CASCADE,
+    was_copy INTEGER NOT NULL,
+    successor TEXT,
+    verdict INTEGER,
+    PRIMARY KEY (path, fingerprint)
+) WITHOUT ROWID;
+CREATE INDEX former_by_fingerprint ON former (fingerprint);
+-- The revision, and the newest picture, up to which `indexing/inheritance.py` has done its work.
+ALTER TABLE state ADD inherited INTEGER NOT NULL DEFAULT -1;
+ALTER TABLE state ADD newest INTEGER NOT NULL DEFAULT 0;
+UPDATE state SET newest = (SELECT coalesce(max(id), 0) FROM pictures);
+
+-- `facts` is JSON of `library.facts.FileFacts`. `turn` is the EXIF code of a sidecar's rotation.
+ALTER TABLE files ADD facts TEXT;
+UPDATE files SET stamp = NULL, facts = json_object('own', json_object(
+    'taken', taken, 'camera', nullif(camera, ''), 'rating', rating,
+    'caption', nullif(caption, '')));
+ALTER TABLE files DROP COLUMN taken;
+ALTER TABLE files DROP COLUMN camera;
+ALTER TABLE files DROP COLUMN rating;
+ALTER TABLE pictures ADD turn INTEGER NOT NULL DEFAULT 1;
+CREATE TRIGGER picture_turned AFTER UPDATE OF turn ON pictures WHEN old.turn != new.turn BEGIN
+    INSERT INTO pending SELECT name, new.id, NULL, 1 FROM signals
+    WHERE name NOT IN (SELECT signal FROM pending WHERE signal = name AND picture = new.id);
+END;
+
+-- Files that are no pictures, counted by folder.
+CREATE TABLE unread (
+    path BLOB NOT NULL, kind TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (path, kind)
+) WITHOUT ROWID;
+
+-- The keywords that a file and its sidecars held when last read or written, as JSON of
+-- `library.file_keywords.Sources`. Those under the empty path were met in some file or other.
+CREATE TABLE held (
+    picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+    path BLOB NOT NULL,
+    sources TEXT NOT NULL,
+    PRIMARY KEY (picture, path)
+) WITHOUT ROWID;
+CREATE INDEX held_by_path ON held (path);
+INSERT INTO held SELECT picture, x'', json_object('embedded', json_object(
+    'lists', json_object('lightroom', json_group_array(key)))) FROM file_keywords GROUP BY picture;
+DELETE FROM tags WHERE (picture, word) IN (
+    SELECT picture, id FROM file_keywords JOIN words USING (key)
+    WHERE key GLOB 'darktable|*' OR key GLOB '_digikam_*'
+);
+DROP TABLE file_keywords;
+"""
+
 MIGRATIONS: list[tuple[str, str]] = [
     ("create the library", _TABLES + "".join(_journal_triggers())),
     ("queue work by signal", _SIGNALS),
+    ("follow edits, and merge keywords three ways", _IDENTITY),
 ]
 """Named SQL scripts. A library of format n has had the first n; never edit a released one.
 
@@ -213,6 +277,8 @@ def migrate(database: Database, back_up: Callable[[], object]) -> None:
         back_up()
     with database.write() as connection:
         # Another process may have migrated while we waited for the lock.
+        if version:
+            connection.execute("UPDATE state SET revision = revision + 1")
         for _, script in MIGRATIONS[_format(database, connection) :]:
             _run(connection, script)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -26,7 +26,10 @@ class Advice:
 
     def keywords_for(self, paths: AnyPath | Iterable[AnyPath], n: int = 5) -> list[Suggestion]:
         """Keywords for a picture or a selection: the user's own first, then everyday words."""
-        return self._suggester.suggest(self._index.pictures.require(paths), checked_count(n))
+        pictures = self._index.pictures.require(paths)
+        left = {name: None for _, each, name in self._index.tags.left_behind() if each in pictures}
+        others = self._suggester.suggest(pictures, checked_count(n))
+        return [*(Suggestion(e, 0.5) for e in left), *(e for e in others if e.name not in left)][:n]
 
     def complete(self, text: str, n: int = 8) -> list[Completion]:
         return self._completer.complete(text, checked_count(n))

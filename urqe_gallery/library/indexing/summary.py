@@ -1,0 +1,94 @@
+"""Deriving a picture's row and its searchable words from its files."""
+
+import os
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+from time import localtime
+
+from urqe_gallery.library.facts import SIDEWAYS, combined, read_facts
+from urqe_gallery.library.indexing.sidecars import is_raw
+from urqe_gallery.library.storage.database import EACH, Connection, listed
+from urqe_gallery.library.storage.store import REVISION, Store
+from urqe_gallery.paths import as_prefix, printable
+from urqe_gallery.spelling import TOKENS_VERSION, tidy, tokens
+
+_EPOCH = datetime(1970, 1, 1)
+# Some systems know no time zone for a time before 1970, or after this one.
+_LATEST_ZONE_RULE = 2**31 - 1
+
+
+def summarise(connection: Connection, pictures: Iterable[int]) -> None:
+    """Choose the file that each picture shows, and hide those that have none."""
+    chosen = (listed(set(pictures)),)
+    connection.execute(f"DELETE FROM picture_text WHERE rowid IN {EACH}", chosen)
+    connection.execute(
+        f"UPDATE pictures SET path = NULL, online = 0, revision = {REVISION} WHERE id IN {EACH}",
+        chosen,
+    )
+    roots = [as_prefix(path) for (path,) in connection.execute("SELECT path FROM folders")]
+    rows = connection.execute(
+        "SELECT picture, path, state = 'present', fingerprint, modified, 1.0 * width / height,"
+        f" facts FROM files WHERE picture IN {EACH} AND state != 'deleted' ORDER BY picture",
+        chosen,
+    ).fetchall()
+    for picture, group in groupby(rows, itemgetter(0)):
+        # Shown: a file that is here, developed rather than RAW, and the oldest copy of that.
+        files = sorted(group, key=lambda row: (not row[2], is_raw(row[1]), row[4], row[1]))
+        _, path, online, fingerprint, modified, aspect, _ = files[0]
+        facts, turn = combined([read_facts(row[6]) for row in files])
+        time = _wall_clock(facts.taken, modified) or 1.0
+        connection.execute(
+            "UPDATE pictures SET (fingerprint, path, online, time, rating, aspect, turn)"
+            " = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+            (
+                *(fingerprint, path, online, time, facts.rating or 0),
+                *(1 / aspect if turn in SIDEWAYS else aspect, turn, picture),
+            ),
+        )
+        texts = [*(_own_name(row[1], roots) for row in files), facts.title, facts.caption]
+        index = "INSERT INTO picture_text (rowid, tokens) VALUES (?, ?)"
+        connection.execute(index, (picture, " ".join(tokens(tidy(" ".join(filter(None, texts)))))))
+
+
+def renew_tokens(store: Store) -> None:
+    """Make the text indexes again if another version of `tokens` filled them."""
+    if store.database.value("SELECT tokens FROM state") != TOKENS_VERSION:
+        with store.write() as connection:
+            connection.execute("UPDATE state SET tokens = ?", (TOKENS_VERSION,))
+            summarise(
+                connection, [each for (each,) in connection.execute("SELECT id FROM pictures")]
+            )
+            words = connection.execute("SELECT id, name FROM words").fetchall()
+            renew = "UPDATE word_text SET tokens = ? WHERE rowid = ?"
+            connection.executemany(renew, [(" ".join(tokens(name)), id_) for id_, name in words])
+
+
+def drop_unused(store: Store, fingerprints: Iterable[str]) -> None:
+    """Delete the thumbnails and vectors of those fingerprints that no file has, or may follow."""
+    unused = set(fingerprints)
+    if not unused:
+        return
+    # Under the library's lock, so that no scan enters such a file meanwhile.
+    with store.database.write() as connection:
+        rows = connection.execute(
+            "SELECT files.fingerprint FROM fingerprints JOIN files USING (picture)"
+            f" WHERE fingerprints.fingerprint IN {EACH}"
+            f" UNION SELECT fingerprint FROM former WHERE fingerprint IN {EACH}",
+            (listed(unused),) * 2,
+        )
+        store.derived.delete(unused - {fingerprint for (fingerprint,) in rows})
+
+
+def _wall_clock(taken: str | None, modified: float) -> float:
+    """Seconds since 1970 by the local clock, which is the only one a camera knows."""
+    if taken:
+        return (datetime.fromisoformat(taken) - _EPOCH).total_seconds()
+    return modified + localtime(min(max(modified, 0), _LATEST_ZONE_RULE)).tm_gmtoff
+
+
+def _own_name(path: bytes, roots: list[bytes]) -> str:
+    """A path below its library folder, without the extension."""
+    root = min((each for each in roots if path.startswith(each)), key=len, default=b"")
+    return printable(os.fsdecode(path[len(root) :].rpartition(b".")[0]))
