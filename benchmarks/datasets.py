@@ -48,7 +48,7 @@ class Dataset:
     def load(cls, options: Options, name: str) -> "Dataset":
         source = options.data / name
         # Exact copies would be one picture to the gallery and several to its peers.
-        originals = {fingerprint_of(path): path for path in sorted(source.glob("*/*.jpg"))}
+        originals = {fingerprint_of(path): path for path in sorted(source.rglob("*.jpg"))}
         files = sorted(originals.values())
         numbers = random.Random(0).sample(range(len(files)), len(files))
         folder = options.cache / "pictures" / str(sum(name.encode()))
@@ -66,8 +66,15 @@ class Dataset:
 
     @cached_property
     def keywords(self) -> list[list[str]]:
+        if self.name == "everyday":
+            return [each["labels"] for each in self.truth]
         labels = json.loads((self.source / "labels.json").read_bytes())
         return [labels.get(name, []) for name in self.names]
+
+    @cached_property
+    def truth(self) -> list[dict]:
+        known = json.loads((self.source / "truth.json").read_bytes())
+        return [known[name] for name in self.names]
 
     def by_folder(self) -> dict[str, np.ndarray]:
         folders = np.array([name.split("/")[0] for name in self.names])
