@@ -13,12 +13,16 @@ LIKELY = 0.15
 
 @dataclass(frozen=True)
 class Match:
-    """A suggested picture. `stack` holds its near twins, when stacks were asked for."""
+    """A suggested picture. `stack` holds its near twins, when stacks were asked for.
+
+    It `is_learned` if past searches raised it well above where its content alone would put it.
+    """
 
     path: Path
     score: float
     online: bool = True
     stack: tuple["Match", ...] = ()
+    is_learned: bool = False
 
     @property
     def is_likely(self) -> bool:
