@@ -33,12 +33,24 @@ class DamagedLibraryError(StorageError):
     """The library's database is damaged."""
 
 
+class DamagedDerivedError(StorageError):
+    """Thumbnails or vectors are damaged. They can be made again, so no backup is called for."""
+
+
+class WorkerError(StorageError):
+    """A worker process cannot go on, whichever picture it is given."""
+
+
 class NewerLibraryError(StorageError):
     """The library was written by a later version, and is left untouched."""
 
 
 class SemanticModelError(GalleryError):
     """The semantic model could not be installed or loaded."""
+
+
+class DamagedModelError(SemanticModelError):
+    """One of the installed model's files is not what was installed."""
 
 
 class CancelledError(GalleryError):

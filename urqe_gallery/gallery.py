@@ -3,13 +3,14 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from PIL import Image
 
 from urqe_gallery import signals
-from urqe_gallery.errors import GalleryError, NotFoundError
+from urqe_gallery.errors import DamagedModelError, GalleryError, NotFoundError
 from urqe_gallery.exchange.desk import Exchange
 from urqe_gallery.exchange.model import exporting
 from urqe_gallery.exchange.model.exporting import ExportContents
@@ -25,11 +26,12 @@ from urqe_gallery.library.indexing.summary import renew_tokens
 from urqe_gallery.library.indexing.watch import watch
 from urqe_gallery.library.keywords import Keywords
 from urqe_gallery.library.pictures import Details
-from urqe_gallery.library.status import Status, status_of
+from urqe_gallery.library.status import Status, caveats_of, status_of
 from urqe_gallery.library.storage.backups import Backups
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.log import log, trace_of
+from urqe_gallery.models import siglip
 from urqe_gallery.paths import AnyPath, absolute, printable, resolved
 from urqe_gallery.progress import Progress, silent
 from urqe_gallery.query import Query, Theme
@@ -69,6 +71,7 @@ class Gallery:
         self.advice = Advice(self._index)
         self.exchange = Exchange(self._index)
         self.backups = store.backups
+        self.notices = store.notices
 
     @classmethod
     def open(cls, library_dir: AnyPath | None = None) -> Self:
@@ -128,14 +131,15 @@ class Gallery:
 
     def understand(self, progress: Progress = silent) -> None:
         """The passes after a scan, such as the semantic model's. What is not installed waits."""
-        for extractor in self._store.extractors.values():
+        store, follow = self._store, self._index.follow_indexing
+        for extractor in store.extractors.values():
             if extractor.is_available():
-                run_pass(self._store, extractor, progress, self._index.follow_indexing)
+                check.mending(store, partial(run_pass, store, extractor, progress, follow))
         self._index.phrases.catch_up(progress)
         self._index.tidy()
 
     def watch(self, stop: threading.Event) -> Iterator[list[Path]]:
-        """Yield the folders in which something has changed, for `index`, until `stop` is set."""
+        """Yield the folders in which something has changed, for `refresh`, until `stop` is set."""
         return watch(self.directory, stop)
 
     # Searching
@@ -223,12 +227,20 @@ class Gallery:
     def status(self) -> Status:
         return status_of(self._store)
 
+    def caveats(self) -> list[str]:
+        """Sentences on why a search may miss pictures just now."""
+        return caveats_of(self._store)
+
     def check(self, progress: Progress = silent) -> list[str]:
         """Verify the library and rebuild what is derived. Returns what was found wrong."""
         check.verify(self._store)
         findings = check.mend_derived(self._store)
+        if damage := siglip.find_damage():
+            self._store.distrust_model()
         self._index.forget()
         self.rescan(progress=progress)
+        if damage:
+            raise DamagedModelError(" ".join([*findings, str(damage)]))
         return findings
 
     def tidy(self) -> None:
@@ -240,7 +252,8 @@ class Gallery:
         return Pipeline(self._index, [scorer for _, scorer in signals.SIGNALS if scorer])
 
     def _scan(self, folders: list[Path], colour_only: bool, progress: Progress) -> IndexReport:
-        report = scan(self._store, folders, progress, self._index.follow_indexing)
+        work = partial(scan, self._store, folders, progress, self._index.follow_indexing)
+        report = check.mending(self._store, work)
         if colour_only:
             self._index.tidy()
         else:

@@ -6,6 +6,7 @@ It never holds a phrase or a keyword. Any exception's message might, so only its
 import logging
 import sys
 import traceback
+from collections.abc import Callable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -24,6 +25,24 @@ def open_log(directory: Path) -> logging.Handler:
     handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
     log.addHandler(handler)
     return handler
+
+
+class Notices:
+    """What the user should hear although no call failed, such as damage that was mended."""
+
+    def __init__(self) -> None:
+        self._unheard: list[str] = []
+        self._listener: Callable[[str], object] = self._unheard.append
+
+    def listen(self, listener: Callable[[str], object]) -> None:
+        """Hear those so far, and each later one on whichever thread it arises."""
+        self._listener = listener
+        while self._unheard:
+            listener(self._unheard.pop(0))
+
+    def tell(self, text: str) -> None:
+        log.warning("%s", text)
+        self._listener(text)
 
 
 def trace_of(error: BaseException) -> str:

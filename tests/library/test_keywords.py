@@ -28,7 +28,9 @@ def tagged(stocked, trio):
 def state(gallery, trio):
     own = [gallery.keywords_of(path) for path in trio]
     past = [each.keywords for each in gallery.history.searches()]
-    return counts(gallery), own, past, gallery.exchange.preview_export()
+    query = "SELECT picture, name FROM refusals JOIN words ON id = word"
+    refusals = set(gallery._store.database.rows(query))
+    return counts(gallery), own, past, refusals, gallery.exchange.preview_export()
 
 
 def test_spellings_are_one_keyword_shown_as_first_typed(stocked, trio):

@@ -143,6 +143,8 @@ def install(
     """Download the semantic model. This is the only command that uses the network."""
     from urqe_gallery.api import siglip
 
+    if siglip.find_damage():
+        print("The installed model is damaged, and is replaced.")
     if not siglip.is_installed():
         download = "" if source else f"{siglip.DOWNLOAD_BYTES / 1e9:.1f} GB to download, and "
         kept = f"{siglip.INSTALLED_BYTES / 1e9:.1f} GB kept on disk"

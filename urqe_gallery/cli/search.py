@@ -54,6 +54,8 @@ def search(
             raise NotFoundError(f"There is no folder at {folder}. Check the path.")
         suggested = session.keywords() if as_json else []
         is_empty = not page.total and not gallery.folders.paths()
+        for caveat in gallery.caveats():
+            say(caveat)
         # Before printing, which a reader such as `head` may cut short.
         if remember:
             session.keep = True

@@ -21,7 +21,9 @@ Confirmed = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 def opened(context: typer.Context) -> "Gallery":
     from urqe_gallery.api import Gallery
 
-    return Gallery.open(context.obj)
+    gallery = Gallery.open(context.obj)
+    gallery.notices.listen(say)
+    return gallery
 
 
 def say(text: str) -> None:

@@ -27,6 +27,8 @@ class Draft:
         self._store = store
         self._id: int | None = None
         self._replaces: int | None = None
+        # A library holds one finished search of each UUID, however many windows finish it.
+        self._uuid = str(uuid.uuid4())
         self._has_had_keywords = False
         self._successors: dict[str, list[str]] = {}
 
@@ -35,19 +37,15 @@ class Draft:
         """Resume a draft, or begin an edit of a finished search."""
         with store.database.read() as connection:
             found = connection.execute(
-                "SELECT text, finished, replaces FROM searches WHERE id = ?", (search,)
+                "SELECT own.finished, own.replaces, coalesce(edited.uuid, own.uuid)"
+                " FROM searches AS own LEFT JOIN searches AS edited ON edited.id = own.replaces"
+                " WHERE own.id = ?",
+                (search,),
             ).fetchone()
             if found is None:
                 raise NotFoundError(f"There is no search {search}. It may have been forgotten.")
-            text, finished, replaces = found
-            outside = "SELECT path, png, value FROM examples WHERE search = ?"
-            marks: dict[Marked, float] = {
-                Example(to_path(path), png): value
-                for path, png, value in connection.execute(outside, (search,))
-            }
-            inside = "SELECT picture, value FROM marks WHERE search = ? ORDER BY position"
-            marks.update(connection.execute(inside, (search,)))
-            draft = cls(store, True, Query(text, keywords_in(connection, search), marks))
+            draft = cls(store, True, _stored(connection, search))
+        finished, replaces, draft._uuid = found
         draft._id, draft._replaces = (search, replaces) if finished is None else (None, search)
         return draft
 
@@ -116,24 +114,31 @@ class Draft:
         An edit that leaves nothing to learn forgets the search that it was an edit of.
         """
         self.follow_keywords()
-        inside: dict[Marked, float] = {
-            k: value for k, value in self.query.marks.items() if not isinstance(k, Example)
-        }
-        query = replace(self.query, marks=inside)
-        liked = sum(value >= LIKED for value in query.marks.values())
-        can_teach = liked or (query.texts and query.marks) or len(query.wanted) > 1
-        if self._id is None or not (can_teach or self._replaces):
-            self.delete()
+        if self._id is None:
             return None
+        change = None
         with self._store.write() as connection:
+            original = self._finished(connection)
+            is_open = _exists(connection, self._id)
+            # As stored, since another window may have added to it, or finished it.
+            query = _stored(connection, self._id) if is_open else self.query
+            inside: dict[Marked, float] = {
+                k: value for k, value in query.marks.items() if not isinstance(k, Example)
+            }
+            query = replace(query, marks=inside)
+            liked = sum(value >= LIKED for value in query.marks.values())
+            can_teach = liked or (query.texts and query.marks) or len(query.wanted) > 1
             connection.execute("DELETE FROM searches WHERE id = ?", (self._id,))
-            with recording(connection, self._store.write) as change:
-                if can_teach:
-                    self._insert_finished(connection, query)
-                else:
-                    connection.execute("DELETE FROM searches WHERE id = ?", (self._replaces,))
+            if (can_teach or original) and (is_open or original in (None, self._replaces)):
+                with recording(connection, self._store) as change:
+                    if can_teach:
+                        self._insert_finished(connection, query, original)
+                    else:
+                        connection.execute("DELETE FROM searches WHERE id = ?", (original,))
+                change.count = liked
         self._id = None
-        change.count = liked
+        if change is None:
+            self._store.drop_traces([])
         return change
 
     def delete(self) -> None:
@@ -141,6 +146,7 @@ class Draft:
             with self._store.write() as connection:
                 connection.execute("DELETE FROM searches WHERE id = ?", (self._id,))
             self._id = None
+            self._store.drop_traces([])
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[Connection, int]]:
@@ -148,33 +154,58 @@ class Draft:
         with self._store.write() as connection:
             search = self._id
             if search is None or not _exists(connection, search):
-                search = _insert(connection, self.query, self._replaces)
+                self._replaces = self._finished(connection)
+                search = _insert(connection, self.query, self._uuid, self._replaces)
             yield connection, search
         self._id = search
 
-    def _insert_finished(self, connection: Connection, query: Query[Marked]) -> None:
-        search = _insert(connection, query)
+    def _finished(self, connection: Connection) -> int | None:
+        """The search that finishing would replace."""
+        query = "SELECT max(id) FROM searches WHERE uuid = ? AND finished IS NOT NULL"
+        search: int | None = connection.execute(query, (self._uuid,)).fetchone()[0]
+        return search
+
+    def _insert_finished(
+        self, connection: Connection, query: Query[Marked], original: int | None
+    ) -> None:
+        # An edit takes over the UUID, so that libraries that hold the original count it once.
+        delete = "DELETE FROM searches WHERE uuid = ? RETURNING name"
+        (name,) = connection.execute(delete, (self._uuid,)).fetchone() or ("",)
+        search = _insert(connection, query, self._uuid)
         if query.phrase:
             phrase = intern_phrase(connection, query.phrase)
             connection.execute("INSERT INTO search_words VALUES (?, ?, 1)", (search, phrase))
-        # An edit takes over the UUID, so that libraries that hold the original count it once.
-        original = connection.execute(
-            "DELETE FROM searches WHERE id = ? RETURNING uuid, name", (self._replaces,)
-        ).fetchone()
-        connection.execute(
-            "UPDATE searches SET finished = ?, uuid = coalesce(?, uuid), name = ? WHERE id = ?",
-            (time.time(), *(original or (None, "")), search),
-        )
+        finish = "UPDATE searches SET finished = ?, name = ? WHERE id = ?"
+        connection.execute(finish, (time.time(), name, search))
+        if original:
+            follow = "UPDATE searches SET replaces = ? WHERE finished IS NULL AND replaces = ?"
+            connection.execute(follow, (search, original))
+
+
+def _stored(connection: Connection, search: int) -> Query[Marked]:
+    (text,) = connection.execute("SELECT text FROM searches WHERE id = ?", (search,)).fetchone()
+    outside = "SELECT path, png, value FROM examples WHERE search = ?"
+    marks: dict[Marked, float] = {
+        Example(to_path(path), png): value
+        for path, png, value in connection.execute(outside, (search,))
+    }
+    inside = "SELECT picture, value FROM marks WHERE search = ? ORDER BY position"
+    marks.update(connection.execute(inside, (search,)))
+    return Query(text, keywords_in(connection, search), marks)
 
 
 def _exists(connection: Connection, search: int) -> bool:
     return bool(connection.execute("SELECT 1 FROM searches WHERE id = ?", (search,)).fetchone())
 
 
-def _insert(connection: Connection, query: Query[Marked], replaces: int | None = None) -> int:
+def _insert(
+    connection: Connection, query: Query[Marked], name: str, replaces: int | None = None
+) -> int:
+    """Store a draft, with `name` as its UUID unless another search has that."""
+    is_taken = connection.execute("SELECT 1 FROM searches WHERE uuid = ?", (name,)).fetchone()
     search: int = connection.execute(
         "INSERT INTO searches (uuid, text, replaces) VALUES (?, ?, ?) RETURNING id",
-        (str(uuid.uuid4()), query.text, replaces),
+        (str(uuid.uuid4()) if is_taken else name, query.text, replaces),
     ).fetchone()[0]
     _insert_keywords(connection, search, query.keywords)
     _insert_marks(connection, search, query.marks)

@@ -76,7 +76,9 @@ class History:
         """Forget one search or draft exactly, as if it had never been made."""
         self.get(search)
         # An unfinished edit of it would hold the same phrase and marks.
-        return self._change("DELETE FROM searches WHERE ? IN (id, replaces)", search)
+        change = self._change("DELETE FROM searches WHERE ? IN (id, replaces)", search)
+        self._store.drop_traces([])  # A name, or a draft's text, is in no table of words.
+        return change
 
     def forget_all(self) -> None:
         """Delete every search, refusal and view count, past recovery. Keywords stay."""
@@ -85,6 +87,7 @@ class History:
             connection.execute("DELETE FROM refusals")
             connection.execute("UPDATE pictures SET views = 0 WHERE views")
             prune_words(connection)
+            self._store.wipes += 1
             kept = text_keys(connection)
         self._store.derived.keep_phrases(kept)
         for database in (self._store.database, self._store.derived.database):

@@ -7,6 +7,7 @@ from urqe_gallery.library.indexing.folders import Folder, Folders, Problems
 from urqe_gallery.library.indexing.passes import PENDING
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.models import siglip
+from urqe_gallery.wording import counted
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,18 @@ class Status:
     flawed: Problems
     unread: dict[str, int]
     model: Path | None
+
+
+def caveats_of(store: Store) -> list[str]:
+    """Why a search may miss pictures just now."""
+    lacks = {"colour": "no thumbnail or colours"}
+    if siglip.is_installed():
+        lacks["embedding"] = "no meaning"
+    return [
+        f"Searches may miss {counted(count, 'picture')} with {lack} yet. Run `urqe-gallery index`."
+        for signal, lack in lacks.items()
+        if (count := store.database.value(f"SELECT count(*) FROM {PENDING} AND NOT redo", signal))
+    ]
 
 
 def status_of(store: Store) -> Status:

@@ -15,6 +15,8 @@ from urqe_gallery.errors import SemanticModelError
 from urqe_gallery.progress import Progress, silent
 
 _CHUNK_BYTES = 8 * 1024**2
+# The installations that this process has found damaged.
+_CONDEMNED: set[object] = set()
 
 
 def model_folder() -> Path:
@@ -46,8 +48,13 @@ class PinnedModel(NamedTuple):
     prepared_bytes: int = 0
 
     def is_installed(self) -> bool:
-        names = self.prepared_files or [file.name for file in self.files]
-        return all(os.path.isfile(model_folder() / self.folder_name / name) for name in names)
+        """False too once it is condemned, so that it is not used and can be installed again."""
+        stamp = self._stamp()
+        return stamp is not None and stamp not in _CONDEMNED
+
+    def condemn(self) -> None:
+        """Count the files as missing until they change."""
+        _CONDEMNED.add(self._stamp())
 
     def install(self, source: Path | None = None, progress: Progress = silent) -> None:
         """Download the model, or take its files from the folder `source`, unless it is installed.
@@ -86,6 +93,16 @@ class PinnedModel(NamedTuple):
                 f"Could not remove the model from {model_folder()}: "
                 f"{error.strerror or error}. Check that the folder is writable."
             ) from error
+
+    def _stamp(self) -> object:
+        folder = model_folder() / self.folder_name
+        try:
+            found = [
+                os.stat(folder / n) for n in self.prepared_files or [f.name for f in self.files]
+            ]
+        except OSError:
+            return None
+        return folder, *((each.st_ino, each.st_mtime_ns) for each in found)
 
     def _check_source(self, source: Path, progress: Progress) -> None:
         remedy = f"Get it from {self.repository}, revision {self.revision[:8]}."

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from urqe_gallery.api import Change, Gallery
 from urqe_gallery.errors import CancelledError, DamagedLibraryError, GalleryError
@@ -24,6 +25,9 @@ class Workspace(QObject):
     undo_changed = Signal()
     preferences_changed = Signal()
     damaged = Signal()
+    noticed = Signal(str)
+    """The library has found damage to something that can be made again."""
+
     review_requested = Signal(str)
     network_requested = Signal(object)
     """To see what was learned around a path or a word."""
@@ -39,6 +43,8 @@ class Workspace(QObject):
         self.history = UndoHistory(self.undo_changed.emit, self.say)
         for lane in self.lanes.all():
             lane.refused.connect(self.complain)
+        self.noticed.connect(self._warn, Qt.ConnectionType.QueuedConnection)
+        gallery.notices.listen(lambda text: self.noticed.emit(text) if isValid(self) else None)
 
     def say(self, text: str, offers: Offers | None = None) -> None:
         self.said.emit(Message(text, offers or {}))
@@ -47,7 +53,10 @@ class Workspace(QObject):
         if isinstance(error, DamagedLibraryError):
             self.damaged.emit()
         elif not isinstance(error, CancelledError):
-            self.said.emit(Message(str(error), is_problem=True))
+            self._warn(str(error))
+
+    def _warn(self, text: str) -> None:
+        self.said.emit(Message(text, is_problem=True))
 
     def attempt(self, act: Callable[[], object]) -> None:
         """Do something quick on this thread, and complain if it is refused."""

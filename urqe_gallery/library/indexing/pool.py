@@ -3,6 +3,7 @@
 `multiprocessing` is not used: it unpickles, and runs the caller's script again in every worker.
 """
 
+import signal
 import threading
 import time
 from collections import deque
@@ -15,7 +16,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from urqe_gallery.errors import CancelledError, GalleryError, StorageError
+from urqe_gallery.errors import CancelledError, WorkerError
 from urqe_gallery.library.indexing.messages import Extract, Extracted, Problem, ReadFile, Reading
 from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.log import LOG_NAME
@@ -29,6 +30,10 @@ PATIENCE_SECONDS = 180.0
 # Requests queued for each worker, so that none idles while results are being stored.
 _QUEUED = 16
 _TICK_SECONDS = 0.25
+# Patience is counted in steps, of which any suspension or sleep uses up only one.
+_PATIENCE_STEPS = 60
+# The return codes of a process that was ended from outside, as when memory runs out.
+_KILLED = {-getattr(signal, name, 9) for name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT")}
 
 
 class Pool(Generic[Request, Result]):
@@ -47,8 +52,10 @@ class Pool(Generic[Request, Result]):
         self._threads = ThreadPoolExecutor(self._size, "worker")
         self._idle: deque[Process] = deque()
         self._started: list[Process] = []
+        self._is_closed = False
 
     def close(self) -> None:
+        self._is_closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         for process in list(self._started):
             process.kill()
@@ -84,37 +91,65 @@ class Pool(Generic[Request, Result]):
                 raise
 
     def _ask(self, request: Request) -> tuple[Request, Result | Problem]:
+        """A file is blamed only if it costs a fresh worker too."""
         try:
             process = self._idle.pop()
         except IndexError:
             process = self._start()
-        assert process.stdin and process.stdout
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        watchdog = threading.Timer(PATIENCE_SECONDS, process.kill)
-        watchdog.start()
-        line = b""
-        with suppress(OSError):
-            process.stdin.write(msgspec.json.encode(request) + b"\n")
-            process.stdin.flush()
-            line = process.stdout.readline()
-        watchdog.cancel()
-        has_hung = time.monotonic() >= deadline
-        if has_hung or not line.endswith(b"\n"):
-            process.close()
-            return request, Problem(f"The decoder {'hung' if has_hung else 'crashed'} on it")
+        line = _exchange(process, request)
+        if isinstance(line, Problem):
+            process = self._start()
+            line = _exchange(process, request)
+        if isinstance(line, Problem):
+            return request, line
         self._idle.append(process)
         answer = self._decoder.decode(line)
         if isinstance(answer, Problem) and answer.is_fatal:
-            raise StorageError(answer.reason)
+            raise WorkerError(answer.reason)
         return request, answer
 
-    def _start(self) -> Process:
+    def _start(self, is_retry: bool = False) -> Process:
         process = Process("urqe_gallery.library.indexing.worker", *self._arguments)
         self._started.append(process)
+        if self._is_closed:
+            raise CancelledError
         assert process.stdout
         greeting = process.stdout.readline()
         if greeting == b"null\n":
             return process
         if greeting:
-            raise GalleryError(msgspec.json.decode(greeting, type=Problem).reason)
-        raise GalleryError(f"A worker process stopped as it started. {LOG_NAME} says where.")
+            raise WorkerError(msgspec.json.decode(greeting, type=Problem).reason)
+        if not is_retry:
+            return self._start(is_retry=True)
+        raise WorkerError(f"A worker process stopped as it started. {LOG_NAME} says where.")
+
+
+def _exchange(process: Process, request: ReadFile | Extract) -> bytes | Problem:
+    """A worker's answer, or else what became of the worker."""
+    answered, hung = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        if not any(
+            answered.wait(PATIENCE_SECONDS / _PATIENCE_STEPS) for _ in range(_PATIENCE_STEPS)
+        ):
+            hung.set()
+            process.kill()
+
+    threading.Thread(target=watch, daemon=True).start()
+    assert process.stdin and process.stdout
+    line = b""
+    with suppress(OSError):
+        process.stdin.write(msgspec.json.encode(request) + b"\n")
+        process.stdin.flush()
+        line = process.stdout.readline()
+    if not line.endswith(b"\n"):
+        process.wait()  # For its own return code, and not that of our kill.
+    answered.set()
+    if line.endswith(b"\n") and not hung.is_set():
+        return line
+    process.close()
+    if hung.is_set():
+        return Problem("The decoder hung on it")
+    if process.returncode in _KILLED:
+        return Problem("Its reader was killed, perhaps for lack of memory", is_passing=True)
+    return Problem("The decoder crashed on it")

@@ -1,9 +1,8 @@
 """Rotating copies of the library's database, and putting one back."""
 
+import re
 import shutil
 import sqlite3
-import time
-import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -11,12 +10,15 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from urqe_gallery.errors import DamagedLibraryError, NotFoundError, StorageError
+from urqe_gallery.files import clear_partials, partial_in
 from urqe_gallery.library.storage import schema
-from urqe_gallery.library.storage.database import Database, is_in_use, with_journals
+from urqe_gallery.library.storage.database import Database, is_in_use, require_sqlite, with_journals
 from urqe_gallery.paths import AnyPath, absolute, make_private
 
 DATABASE_NAME = "library.db"
 _TIME_FORMAT = "%Y%m%dT%H%M%S%fZ"
+# Sequence number, time and reason. Release 1.0 gave no number.
+_NAME = re.compile(r"(?:(\d+)-)?(\d+T\d+Z)-(.+)")
 _AUTOMATIC = "automatic"
 # Kept: the newest few of each reason, and the last one of each recent day of use.
 _NEWEST_KEPT = 3
@@ -24,16 +26,17 @@ _DAYS_KEPT = 7
 # A small database is copied in an instant; a large one is worth copying only now and then.
 _SMALL_BYTES = 32 * 1024**2
 _LARGE_INTERVAL = timedelta(hours=1)
-# No write takes this long, so an older partial file was left by a process that was killed.
-_ABANDONED_SECONDS = 3600
 _SET_ASIDE = "set-aside-"
 
 
 @dataclass(frozen=True)
 class Backup:
+    """`sequence` orders backups, since a clock may be wrong."""
+
     path: Path
     time: datetime
     reason: str
+    sequence: int
 
 
 class Backups:
@@ -46,17 +49,19 @@ class Backups:
     def all(self) -> list[Backup]:
         """Newest first."""
         found = []
-        for path in sorted(self.directory.glob("*-*.db"), reverse=True):
-            when, reason = path.stem.split("-", 1)
-            with suppress(ValueError):
-                made = datetime.strptime(when, _TIME_FORMAT).replace(tzinfo=UTC)
-                found.append(Backup(path, made, reason))
-        return found
+        for path in self.directory.glob("*.db"):
+            if name := _NAME.fullmatch(path.stem):
+                with suppress(ValueError):
+                    made = datetime.strptime(name[2], _TIME_FORMAT).replace(tzinfo=UTC)
+                    found.append(Backup(path, made, name[3], int(name[1] or 0)))
+        return sorted(found, key=lambda each: (each.sequence, each.time), reverse=True)
 
     def make(self, reason: str = _AUTOMATIC) -> Backup:
         """Copy the database. A damaged one is refused, so it never pushes a good copy out."""
         now = datetime.now(UTC)
-        backup = Backup(self.directory / f"{now:{_TIME_FORMAT}}-{reason}.db", now, reason)
+        sequence = 1 + max((each.sequence for each in self.all()), default=0)
+        name = f"{sequence:06}-{now:{_TIME_FORMAT}}-{reason}.db"
+        backup = Backup(self.directory / name, now, reason, sequence)
         with self._partial() as partial:
             with closing(Database(self._database_path)) as source, source.connect() as connection:
                 with closing(sqlite3.connect(partial)) as copy:
@@ -80,8 +85,9 @@ class Backups:
     def clear(self) -> None:
         """Delete every copy of the database: backups, unfinished ones, and those set aside."""
         try:
-            for path in [*(backup.path for backup in self.all()), *self._partials()]:
-                path.unlink(missing_ok=True)
+            clear_partials(self.directory.parent, even_in_use=True)
+            for backup in self.all():
+                backup.path.unlink(missing_ok=True)
             for aside in self.directory.parent.glob(f"{_SET_ASIDE}*Z"):
                 shutil.rmtree(aside)
         except OSError as error:
@@ -102,6 +108,7 @@ class Backups:
 
         The library must not be open. Returns the folder that the old database was moved to.
         """
+        require_sqlite()
         candidates = [absolute(backup)] if backup else [each.path for each in self.all()]
         source = None if empty else next(filter(_is_sound, candidates), None)
         if source is None and not empty:
@@ -124,7 +131,7 @@ class Backups:
     @contextmanager
     def _partial(self) -> Iterator[Path]:
         """A name for a database until it is complete."""
-        partial = self._database_path.with_name(f".{uuid.uuid4().hex}.partial")
+        partial = partial_in(self.directory.parent)
         try:
             yield partial
         except OSError as error:
@@ -137,9 +144,6 @@ class Backups:
                 with suppress(OSError):
                     path.unlink()
 
-    def _partials(self) -> list[Path]:
-        return list(self.directory.parent.glob(f".{'[0-9a-f]' * 32}.partial*"))
-
     def _rotate(self) -> None:
         backups = self.all()
         last_of_day = {backup.time.date(): backup for backup in reversed(backups)}
@@ -148,10 +152,6 @@ class Backups:
             kept.update([backup for backup in backups if backup.reason == reason][:_NEWEST_KEPT])
         for backup in set(backups) - kept:
             backup.path.unlink(missing_ok=True)
-        for path in self._partials():
-            with suppress(FileNotFoundError):
-                if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
-                    path.unlink()
 
 
 def _prepare(path: Path, source: Path | None) -> None:

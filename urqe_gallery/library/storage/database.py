@@ -12,12 +12,17 @@ import numpy as np
 
 from urqe_gallery.arrays import Ids
 from urqe_gallery.errors import DamagedLibraryError, GalleryError, InvalidInputError, StorageError
+from urqe_gallery.files import partial_in
 from urqe_gallery.paths import as_prefix
 
 Connection = sqlite3.Connection
 
 # Longer than any one transaction of ours, so that two writers take turns and neither fails.
 BUSY_SECONDS = 60.0
+# The first with RETURNING and DROP COLUMN.
+_OLDEST_SQLITE = (3, 35)
+# Emptying the write-ahead log holds up writers, so it waits only this long for readers.
+_CHECKPOINT_MILLISECONDS = 100
 
 EACH = "(SELECT value FROM json_each(?))"
 """Stands after IN, with `listed(values)` as its parameter, for a list of any length."""
@@ -104,6 +109,15 @@ class Database:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
 
+    def empty_log(self) -> bool:
+        """Drop the write-ahead log's copies of deleted rows. False if it is in use just now."""
+        with self.connect() as connection:
+            connection.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_MILLISECONDS}")
+            try:
+                return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            finally:
+                connection.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+
     def is_sound(self) -> bool:
         """Whether every table, index and reference is whole."""
         try:
@@ -162,6 +176,37 @@ class Database:
                 "Check that its disk has room and is writable, then try again."
             )
         return None
+
+
+def require_sqlite() -> None:
+    """Refuse an SQLite that would fail halfway through."""
+    remedy = "Use a Python with a newer one, such as python.org's. Nothing was changed."
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise StorageError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and 3.35 is needed. {remedy}"
+        )
+    try:
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.executescript("CREATE VIRTUAL TABLE t USING fts5 (a); SELECT json('1')")
+    except sqlite3.Error as error:
+        raise StorageError(f"This Python's SQLite lacks FTS5 or JSON. {remedy}") from error
+
+
+def require_locks(directory: Path) -> None:
+    """SQLite takes a drive without locks for a busy one. A file of our own cannot be busy."""
+    probe = partial_in(directory)
+    try:
+        with closing(sqlite3.connect(probe, timeout=0)) as connection:
+            connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE; ROLLBACK;")
+    except sqlite3.Error as error:
+        if error.sqlite_errorname.endswith(("BUSY", "LOCK", "PERM")):
+            raise StorageError(
+                f"Files cannot be locked in {directory}, as on some network shares. "
+                "Keep the library on a local disk; the pictures may stay on the share."
+            ) from error
+    finally:
+        with suppress(OSError):
+            probe.unlink()
 
 
 def with_journals(path: Path) -> list[Path]:

@@ -4,21 +4,27 @@ Rows are keyed by fingerprint, so none can land on another picture. Each signal 
 own, whose rows carry the version that made them. A row without parts still says "done".
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from zlib import crc32
 
 import msgspec
 import numpy as np
 
 from urqe_gallery.arrays import Floats, Mask
-from urqe_gallery.errors import DamagedLibraryError
-from urqe_gallery.library.storage.database import EACH, Database, listed, with_journals
+from urqe_gallery.errors import DamagedDerivedError, DamagedLibraryError, GalleryError
+from urqe_gallery.library.storage.database import EACH, Connection, Database, listed
+from urqe_gallery.library.storage.salvage import is_whole, salvage
 from urqe_gallery.library.storage.schema import upgrade_derived
-from urqe_gallery.log import log
 from urqe_gallery.models.siglip import MODEL_ID
 from urqe_gallery.paths import make_private
 from urqe_gallery.query import Box
+
+T = TypeVar("T")
 
 DERIVED_NAME = "derived.db"
 PHRASE = "phrase"
@@ -48,101 +54,202 @@ def pack(parts: Sequence[Part]) -> Packed:
     return vectors.tobytes(), None if labels == [("", None)] else msgspec.json.encode(labels)
 
 
+class _File(Database):
+    """Damage here is never the library's, and the file may be replaced or deleted while in use."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._inodes: dict[Connection, int] = {}
+
+    def damaged(self) -> DamagedDerivedError:
+        return DamagedDerivedError(f"{self.path} is damaged. `urqe-gallery check` mends it.")
+
+    def _take(self) -> Connection:
+        while True:
+            connection, inode = super()._take(), 0
+            with suppress(OSError):
+                inode = self.path.stat().st_ino
+            if self._inodes.setdefault(connection, inode) == inode:
+                return connection
+            del self._inodes[connection]
+            connection.close()
+
+    def _explain(self, error: sqlite3.Error) -> GalleryError | None:
+        explained = super()._explain(error)
+        # Such as a table that is missing, or text that is not UTF-8.
+        is_odd = explained is None and isinstance(error, sqlite3.OperationalError)
+        return self.damaged() if is_odd or isinstance(explained, DamagedLibraryError) else explained
+
+
 class Derived:
-    """`versions` gives each signal's current version. Rows of any other count as missing."""
+    """`versions` gives each signal's current version. Rows of any other count as missing.
+
+    Once it is open, a call that meets damage mends the file, which then has a new identity.
+    """
 
     def __init__(self, directory: Path, versions: Mapping[str, str]) -> None:
-        self.database = Database(directory / DERIVED_NAME)
+        self.database = _File(directory / DERIVED_NAME)
         self.versions = {**versions, PHRASE: MODEL_ID}
-        self.identity = ""
+        self._is_open = False
+        self._mending = threading.Lock()
+        self._mends = 0
 
     def open(self) -> None:
         """Create or upgrade the file. A worker, which only reads, does without."""
-        try:
-            self._prepare()
-        except DamagedLibraryError:
-            self.reset()
+        self._is_open = True
+        self._surely(lambda: self._prepare(self.database))
 
-    def reset(self) -> None:
-        """Start again with nothing."""
-        log.warning("%s is damaged, and is made again", DERIVED_NAME)
-        self.database.close()
-        for path in with_journals(self.database.path):
-            path.unlink(missing_ok=True)
-        self.database = Database(self.database.path)
-        self._prepare()
+    @property
+    def identity(self) -> str:
+        return str(self._rows("SELECT max(identity) FROM state")[0][0])
+
+    def mend_if_damaged(self) -> bool:
+        """Read the whole file, and say whether it had to be mended."""
+
+        def verify() -> None:
+            if not self.database.is_sound():
+                raise self.database.damaged()
+            with self.database.read() as connection:
+                for table, content in self._contents().items():
+                    rows = connection.execute(f"SELECT {content}, checksum FROM {table}")
+                    if not all(is_whole(*row) for row in rows):
+                        raise self.database.damaged()
+
+        before = self._mends
+        self._surely(verify)
+        return self._mends != before
 
     def thumbnail(self, fingerprint: str) -> bytes | None:
-        query = "SELECT jpeg FROM thumbnails WHERE key = ?"
-        jpeg: bytes | None = self.database.value(query, fingerprint)
-        return jpeg
+        rows = self._verified("SELECT jpeg, checksum FROM thumbnails WHERE key = ?", fingerprint)
+        return rows[0][0] if rows else None
 
-    def has_thumbnails(self, keys: Iterable[str]) -> set[str]:
-        return set(
-            self.database.column(f"SELECT key FROM thumbnails WHERE key IN {EACH}", listed(keys))
-        )
+    def has_thumbnails(self, keys: Iterable[str] | None = None) -> set[str]:
+        query = "SELECT key FROM thumbnails"
+        some = () if keys is None else (listed(keys),)
+        return {key for (key,) in self._rows(query + f" WHERE key IN {EACH}" * len(some), *some)}
 
     def vectors(self, signal: str, keys: Sequence[str]) -> tuple[Mask, Floats]:
         """For a signal of one vector a picture: which of `keys` have it, and those in order."""
-        stored = dict(self._select("key, vectors", signal, keys))
+        stored = {key: packed for key, (packed, _) in self.packed(signal, keys).items()}
         found = np.array([key in stored for key in keys], dtype=bool)
         packed = np.frombuffer(b"".join(stored[key] for key in keys if key in stored), "<f2")
         return found, packed.astype(np.float32).reshape(found.sum(), -1 if stored else 0)
 
     def parts(self, signal: str, keys: Iterable[str]) -> dict[str, list[Part]]:
         found = {}
-        for key, packed, text in self._select("key, vectors, labels", signal, keys):
+        for key, (packed, text) in self.packed(signal, keys).items():
             labels = msgspec.json.decode(text or '[["", null]]', type=list[tuple[str, Box | None]])
             vectors = np.frombuffer(packed, "<f2").astype(np.float32)
             rows = np.split(vectors, len(labels)) if packed else [None] * len(labels)
             found[key] = [Part(row, *label) for row, label in zip(rows, labels, strict=True)]
         return found
 
+    def packed(self, signal: str, keys: Iterable[str]) -> dict[str, Packed]:
+        rows = self._verified(
+            f"SELECT key, labels, vectors, checksum FROM parts_{signal}"
+            f" WHERE version = ? AND key IN {EACH}",
+            *(self.versions[signal], listed(keys)),
+        )
+        return {key: (vectors, labels) for key, labels, vectors, _ in rows}
+
     def has(self, signal: str, keys: Iterable[str] | None = None) -> set[str]:
         """The keys, or those of `keys`, for which the signal is done."""
-        return {key for (key,) in self._select("key", signal, keys)}
+        query = f"SELECT key FROM parts_{signal} WHERE version = ?"
+        some = () if keys is None else (listed(keys),)
+        rows = self._rows(query + f" AND key IN {EACH}" * len(some), self.versions[signal], *some)
+        return {key for (key,) in rows}
+
+    def unverified(self, signal: str) -> list[str]:
+        """The keys whose parts are from release 1.0, which did not verify its model."""
+        query = f"SELECT key FROM parts_{signal} WHERE checksum IS NULL"
+        return [key for (key,) in self._rows(query)]
 
     def save(
         self, parts: Mapping[str, Mapping[str, Packed]], thumbnails: Iterable[Thumbnail] = ()
     ) -> None:
         """Store parts, given by key and then by signal, with their thumbnails."""
-        with self.database.write() as connection:
-            connection.executemany("REPLACE INTO thumbnails VALUES (?, ?, ?, ?, ?)", thumbnails)
-            for name, version in self.versions.items():
-                rows = [(key, version, *own[name]) for key, own in parts.items() if name in own]
-                connection.executemany(f"REPLACE INTO parts_{name} VALUES (?, ?, ?, ?)", rows)
+        work: dict[str, Sequence[Sequence[object]]] = {
+            f"REPLACE INTO parts_{name} VALUES (?, ?, ?, ?, ?)": [
+                (key, version, *own[name], crc32(own[name][0]))
+                for key, own in parts.items()
+                if name in own
+            ]
+            for name, version in self.versions.items()
+        }
+        rows = [(*each, crc32(each[-1])) for each in thumbnails]
+        self._write(work | {"REPLACE INTO thumbnails VALUES (?, ?, ?, ?, ?, ?)": rows})
 
     def copy_parts(self, source: str, target: str) -> None:
         """Give `target` what it lacks of the parts of `source`, which has the same pixels."""
-        with self.database.write() as connection:
-            for name in self.versions:
-                connection.execute(
-                    f"INSERT OR IGNORE INTO parts_{name}"
-                    f" SELECT ?, version, vectors, labels FROM parts_{name} WHERE key = ?",
-                    (target, source),
-                )
+        copy = (
+            "INSERT OR IGNORE INTO parts_{0}"
+            " SELECT ?, version, vectors, labels, checksum FROM parts_{0} WHERE key = ?"
+        )
+        self._write({copy.format(name): [(target, source)] for name in self.versions})
 
     def delete(self, keys: Iterable[str]) -> None:
         """Delete all that is stored of these pictures, also by signals no longer in use."""
-        doomed = listed(keys)
-        tables = self.database.column("SELECT name FROM sqlite_schema WHERE name GLOB 'parts_*'")
-        with self.database.write() as connection:
-            for table in ("thumbnails", *tables):
-                connection.execute(f"DELETE FROM {table} WHERE key IN {EACH}", (doomed,))
+        doomed = [(listed(keys),)]
+        tables = self._rows("SELECT name FROM sqlite_schema WHERE name GLOB 'parts_*'")
+        delete = f"DELETE FROM {{}} WHERE key IN {EACH}"
+        self._write({delete.format(*table): doomed for table in [("thumbnails",), *tables]})
+
+    def delete_phrases(self, keys: Iterable[str]) -> None:
+        if stored := self.has(PHRASE, keys):
+            self._write({f"DELETE FROM parts_phrase WHERE key IN {EACH}": [(listed(stored),)]})
 
     def keep_phrases(self, keys: Iterable[str]) -> None:
         """Delete the embeddings of all other phrases and keywords."""
-        with self.database.write() as connection:
-            connection.execute(f"DELETE FROM parts_phrase WHERE key NOT IN {EACH}", (listed(keys),))
+        self._write({f"DELETE FROM parts_phrase WHERE key NOT IN {EACH}": [(listed(keys),)]})
 
-    def _select(self, columns: str, signal: str, keys: Iterable[str] | None) -> list[Any]:
-        query = f"SELECT {columns} FROM parts_{signal} WHERE version = ?"
-        if keys is None:
-            return self.database.rows(query, self.versions[signal])
-        return self.database.rows(f"{query} AND key IN {EACH}", self.versions[signal], listed(keys))
+    def _rows(self, query: str, *parameters: object) -> list[Any]:
+        return self._surely(lambda: self.database.rows(query, *parameters))
 
-    def _prepare(self) -> None:
-        upgrade_derived(self.database, self.versions)
-        make_private(self.database.path)
-        self.database.use_write_ahead_log()
-        self.identity = self.database.value("SELECT identity FROM state")
+    def _verified(self, query: str, *parameters: object) -> list[Any]:
+        """Rows that end in some content and its checksum."""
+
+        def read() -> list[Any]:
+            rows = self.database.rows(query, *parameters)
+            if not all(is_whole(row[-2], row[-1]) for row in rows):
+                raise self.database.damaged()
+            return rows
+
+        return self._surely(read)
+
+    def _write(self, work: Mapping[str, Sequence[Sequence[object]]]) -> None:
+        """One transaction, that runs each statement on its rows of parameters."""
+
+        def write() -> None:
+            with self.database.write() as connection:
+                for statement, rows in work.items():
+                    connection.executemany(statement, rows)
+
+        self._surely(write)
+
+    def _surely(self, use: Callable[[], T]) -> T:
+        mends = self._mends
+        try:
+            return use()
+        except (DamagedDerivedError, DamagedLibraryError, UnicodeDecodeError) as error:
+            if not self._is_open:
+                raise self.database.damaged() from error
+        with self._mending:
+            if mends == self._mends:  # Or another thread has seen to it.
+                salvage(self.database.path, self._prepare)
+                self._mends += 1
+        return use()
+
+    def _contents(self) -> dict[str, str]:
+        """Each table, and the column that its checksum covers."""
+        return {"thumbnails": "jpeg"} | {f"parts_{name}": "vectors" for name in self.versions}
+
+    def _prepare(self, database: Database) -> None:
+        upgrade_derived(database, self.versions)
+        query = "SELECT 1 FROM pragma_table_info(?) WHERE name = 'checksum'"
+        if lacking := [table for table in self._contents() if not database.rows(query, table)]:
+            with database.write() as connection:
+                for table in lacking:
+                    if not connection.execute(query, (table,)).fetchall():
+                        connection.execute(f"ALTER TABLE {table} ADD checksum INTEGER")
+        make_private(database.path)
+        database.use_write_ahead_log()

@@ -252,6 +252,7 @@ MIGRATIONS: list[tuple[str, str]] = [
     ("create the library", _TABLES + "".join(_journal_triggers())),
     ("queue work by signal", _SIGNALS),
     ("follow edits, and merge keywords three ways", _IDENTITY),
+    ("note each cache", "CREATE TABLE caches (name TEXT PRIMARY KEY, token TEXT NOT NULL)"),
 ]
 """Named SQL scripts. A library of format n has had the first n; never edit a released one.
 

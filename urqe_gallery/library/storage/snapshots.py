@@ -1,5 +1,10 @@
-"""What is held in memory, saved beside the library so that the next start is quick."""
+"""What is held in memory, saved beside the library so that the next start is quick.
 
+The database notes a random token for each snapshot. So only a later state of the very database
+that was saved accepts it, and not an earlier copy that has since reached the same revision.
+"""
+
+import uuid
 import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -11,7 +16,6 @@ import numpy as np
 from urqe_gallery.errors import StorageError
 from urqe_gallery.files import atomic_write
 from urqe_gallery.library.storage.store import Store
-from urqe_gallery.log import log
 
 T = TypeVar("T")
 Name = Literal["pictures", "network"]
@@ -22,23 +26,30 @@ _LAYOUT = 3
 
 def save(store: Store, name: Name, revision: int, arrays: Mapping[str, Any]) -> None:
     """Save if there is room. A snapshot only ever saves time."""
-    with suppress(StorageError), atomic_write(_path(store, name)) as stream:
-        # The origin comes last, so that a file that has lost some arrays has lost it too.
-        np.savez(stream, revision=revision, **arrays, origin=_origin(store))
+    token = uuid.uuid4().hex
+    with suppress(StorageError):
+        with atomic_write(_path(store, name)) as stream:
+            # The origin comes last, so that a file that has lost some arrays has lost it too.
+            np.savez(stream, revision=revision, **arrays, origin=_origin(store, token))
+        with store.database.write() as connection:
+            connection.execute("REPLACE INTO caches VALUES (?, ?)", (name, token))
 
 
 def load(store: Store, name: Name, build: Callable[[int, dict[str, Any]], T]) -> T | None:
     """What `build` makes of a snapshot's revision and arrays; None if it cannot be trusted."""
+    token = store.database.value("SELECT token FROM caches WHERE name = ?", name)
+    expected, latest = _origin(store, token), store.revision
     try:
         arrays = _read(_path(store, name))
         origin, revision = str(arrays.pop("origin")), int(arrays.pop("revision"))
-        if revision <= store.revision and origin == _origin(store):
+        if revision <= latest and origin == expected:
             return build(revision, arrays)
     except FileNotFoundError:
         pass
-    # Damage, or the arrays of another version, surface as nearly any kind of error.
-    except Exception as error:
-        log.info("%s.cache is made again after %s", name, type(error).__name__)
+    except Exception:  # Damage surfaces as nearly any kind of error.
+        store.notices.tell(f"{name}.cache was damaged, and is made again.")
+        with suppress(OSError):
+            _path(store, name).unlink()
     return None
 
 
@@ -69,7 +80,7 @@ def _read(path: Path) -> dict[str, Any]:
     return arrays
 
 
-def _origin(store: Store) -> str:
+def _origin(store: Store, token: str | None) -> str:
     identity = store.database.value("SELECT identity FROM state")
     versions = [store.derived.versions[signal] for signal in ("colour", "palette", "embedding")]
-    return f"{_LAYOUT} {identity} {store.derived.identity} {versions}"
+    return f"{_LAYOUT} {token} {identity} {store.derived.identity} {versions}"

@@ -6,9 +6,10 @@ Importing this package is cheap. OpenVINO and SentencePiece load when an encoder
 import shutil
 from pathlib import Path
 
+from urqe_gallery.errors import DamagedModelError
 from urqe_gallery.models.installer import PinnedModel
 from urqe_gallery.models.installer import model_folder as model_folder
-from urqe_gallery.models.siglip import release, starter_words, weights
+from urqe_gallery.models.siglip import encoders, release, starter_words, weights
 from urqe_gallery.models.siglip.encoders import PictureEncoder as PictureEncoder
 from urqe_gallery.models.siglip.encoders import TextEncoder as TextEncoder
 from urqe_gallery.models.siglip.release import EMBEDDING_SIZE as EMBEDDING_SIZE
@@ -40,3 +41,16 @@ MODEL = PinnedModel(
     prepared_bytes=INSTALLED_BYTES,
 )
 install, remove, is_installed = MODEL.install, MODEL.remove, MODEL.is_installed
+
+
+def find_damage() -> DamagedModelError | None:
+    """Verify all of an installed model. An encoder verifies only the part that it loads."""
+    try:
+        if is_installed():
+            encoders.verified_tokenizer(release.installed_folder())
+            for tower in release.TOWER_CHECKSUMS:
+                encoders.verified_weights(release.installed_folder(), tower)
+    except DamagedModelError as error:
+        MODEL.condemn()
+        return error
+    return None

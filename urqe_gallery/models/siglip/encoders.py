@@ -3,6 +3,7 @@
 Inputs are never batched, so an embedding does not depend on what else was encoded with it.
 """
 
+import hashlib
 import threading
 from contextlib import suppress
 from functools import partial
@@ -28,7 +29,7 @@ class PictureEncoder:
 
     def __init__(self, threads: int = 0, *, allow_bf16: bool = True) -> None:
         """Zero threads means every core. Without `allow_bf16` it computes in float32 anywhere."""
-        weights = Weights(release.installed_folder() / release.WEIGHTS_NAME)
+        weights = verified_weights(release.installed_folder(), "vision_model")
         from urqe_gallery.models import runtime
         from urqe_gallery.models.siglip import towers
 
@@ -54,18 +55,15 @@ class TextEncoder:
     def __init__(self, folder: Path | None = None) -> None:
         """`folder` holds the model's files, and is the installed model's unless given."""
         folder = folder or release.installed_folder()
-        self._weights = Weights(folder / release.WEIGHTS_NAME)
+        pieces = verified_tokenizer(folder)
+        self._weights = verified_weights(folder, "text_model")
         from sentencepiece import SentencePieceProcessor
 
         from urqe_gallery.models import runtime
         from urqe_gallery.models.siglip import towers
 
-        try:
-            # Given as bytes, since SentencePiece cannot open every path that Python can.
-            pieces = (folder / release.TOKENIZER.name).read_bytes()
-            self._tokenizer = SentencePieceProcessor(model_proto=pieces)
-        except (OSError, RuntimeError) as error:
-            raise damaged(folder / release.TOKENIZER.name) from error
+        # Given as bytes, since SentencePiece cannot open every path that Python can.
+        self._tokenizer = SentencePieceProcessor(model_proto=pieces)
         build = partial(towers.text_tower, self._weights)
         self._request = runtime.compile_graph(build, 0, "bf16" if runtime.has_bf16() else "f32")
         self._lock = threading.Lock()
@@ -88,6 +86,21 @@ class TextEncoder:
         text = text.encode(errors="replace").decode()
         tokens = [*self._tokenizer.encode(text)[: TOKENS - 1], _END_TOKEN]
         return tokens + [_PAD_TOKEN] * (TOKENS - len(tokens))
+
+
+def verified_weights(folder: Path, tower: str) -> Weights:
+    weights = Weights(folder / release.WEIGHTS_NAME)
+    weights.verify(tower, release.TOWER_CHECKSUMS[tower])
+    return weights
+
+
+def verified_tokenizer(folder: Path) -> bytes:
+    path = folder / release.TOKENIZER.name
+    with suppress(OSError):
+        pieces = path.read_bytes()
+        if hashlib.sha256(pieces).hexdigest() == release.TOKENIZER.sha256:
+            return pieces
+    raise damaged(path)
 
 
 def model_pixels(image: Image.Image) -> Vector:

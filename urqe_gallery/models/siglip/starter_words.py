@@ -13,15 +13,19 @@ from urqe_gallery.models.siglip.encoders import TextEncoder, Vector
 from urqe_gallery.models.siglip.release import EMBEDDING_SIZE, MODEL_ID, installed_folder
 from urqe_gallery.progress import Progress, silent
 
+# How far float16 can move the length of a unit vector. Damage moves it further.
+_ROUNDING = 0.001
+
 
 def vocabulary() -> tuple[list[str], Vector]:
     """The starter words and their embeddings, which are cached until the word list changes."""
     folder = installed_folder()
     words = read_words()
-    with suppress(OSError, ValueError, EOFError):
-        stored = np.load(_cache_path(folder, words), allow_pickle=False)
-        if stored.shape == (len(words), EMBEDDING_SIZE):
-            return words, stored.astype(np.float32)
+    with suppress(Exception), np.errstate(all="ignore"):  # Damage gives nearly any kind of error.
+        stored = np.load(_cache_path(folder, words), allow_pickle=False).astype(np.float32)
+        is_unit = np.allclose(np.linalg.norm(stored, axis=1), 1, atol=_ROUNDING)
+        if is_unit and stored.shape == (len(words), EMBEDDING_SIZE):
+            return words, stored
     return words, store_embeddings(folder)
 
 

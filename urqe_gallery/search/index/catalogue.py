@@ -158,9 +158,15 @@ class Catalogue:
         return pictures
 
     def _vectors(self, pictures: Ids) -> tuple[Ids, Vectors]:
-        pictures, colour = self.raw("colour", pictures)
-        embedded, embeddings = self.raw("embedding", pictures[self.is_embedded[pictures]])
+        pictures, colour = self._expected("colour", pictures)
+        embedded, embeddings = self._expected("embedding", pictures[self.is_embedded[pictures]])
         return pictures, Vectors(colour, embeddings, np.isin(pictures, embedded))
+
+    def _expected(self, signal: str, pictures: Ids) -> tuple[Ids, Floats]:
+        found, vectors = self.raw(signal, pictures)
+        if len(found) < len(pictures):
+            self._store.expect_parts(signal, np.setdiff1d(pictures, found).tolist())
+        return found, vectors
 
     def _fit(self) -> None:
         groups = self._shown_and_embedded()

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from urqe_gallery.arrays import Floats, Ids
-from urqe_gallery.errors import StorageError
+from urqe_gallery.errors import DamagedModelError, StorageError
 from urqe_gallery.library.pictures import Pictures
 from urqe_gallery.library.records import Records
 from urqe_gallery.library.storage import snapshots
@@ -50,6 +50,7 @@ class Index:
         self._loading = threading.Lock()
         self._lock = threading.RLock()
         self._depth = 0
+        self._derived = store.derived.identity
         self._catalogue: Catalogue | None = None
         self._coselection: CoSelection | None = None
 
@@ -96,7 +97,11 @@ class Index:
         """Run a one-vector signal in this process, on a picture from outside the library."""
         with self._loading:
             if signal not in self._extractors:
-                self._extractors[signal] = self.store.extractors[signal](usable_cores())
+                try:
+                    self._extractors[signal] = self.store.extractors[signal](usable_cores())
+                except DamagedModelError:
+                    self.store.distrust_model()
+                    raise
         return np.asarray(self._extractors[signal].extract(image)[0].vector)
 
     def learned(self, phrase_key: str) -> None:
@@ -142,6 +147,7 @@ class Index:
                 # Or it would save searches that another process has since forgotten.
                 self._coselection.catch_up()
                 self._coselection.settle(_SETTLED_AT_CLOSE)
+            self._catch_up_with_derived()
             self._save()
         self._catalogue = self._coselection = None
 
@@ -161,10 +167,17 @@ class Index:
                 catalogue.save()
 
     def _catch_up(self) -> None:
+        self._catch_up_with_derived()
         # The records first, so that they never name a picture that the catalogue lacks.
         for follower in (self._coselection, self._catalogue):
             if follower is not None:
                 follower.catch_up()
+
+    def _catch_up_with_derived(self) -> None:
+        """Codes from before derived data was mended may stem from the damage."""
+        derived = self.store.adopt_derived()
+        if derived != self._derived:
+            self._derived, self._catalogue = derived, None
 
     def _refit(self, allowed_drift: float) -> None:
         with self.current():

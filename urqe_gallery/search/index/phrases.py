@@ -2,13 +2,15 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
 from urqe_gallery import limits
 from urqe_gallery.arrays import Floats, Ids, Mask
+from urqe_gallery.errors import DamagedModelError
 from urqe_gallery.library.storage.derived import PHRASE, Part, pack
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.words import Words
@@ -47,6 +49,7 @@ class Phrases:
         # Apart from the lock under which a model loads, which takes seconds.
         self._recent_lock = threading.Lock()
         self._remembered = _NO_PHRASES
+        store.forgetters.append(self._erase)
 
     def embed(self, key: str) -> Floats | None:
         """The vector of a phrase or keyword; None without the model."""
@@ -55,7 +58,10 @@ class Phrases:
         vector = self._recent.get(key)
         if vector is None:
             found, stored = self._store.derived.vectors(PHRASE, [key])
-            vector = stored[0] if found[0] else self._encode([key])[0]
+            with self._doing_without_damaged_model():
+                vector = stored[0] if found[0] else self._encode([key])[0]
+        if vector is None:
+            return None
         with self._recent_lock:
             self._recent[key] = vector
             self._recent.move_to_end(key)
@@ -66,7 +72,7 @@ class Phrases:
     def stored(self, keys: list[str]) -> tuple[Mask, Floats]:
         """Which keywords have a vector, and those vectors. A few missing ones are made now."""
         missing = sorted(set(keys) - self._store.derived.has(PHRASE, keys))
-        if missing and siglip.is_installed():
+        if missing:
             self._save(missing[:_BATCH])
         return self._store.derived.vectors(PHRASE, keys)
 
@@ -75,9 +81,10 @@ class Phrases:
         if not siglip.is_installed():
             return None
         if self._vocabulary is None:
-            words, vectors = siglip.vocabulary()
-            self._commonplace = vectors.mean(axis=0)
-            self._vocabulary = words, vectors - self._commonplace
+            with self._doing_without_damaged_model():
+                words, vectors = siglip.vocabulary()
+                self._commonplace = vectors.mean(axis=0)
+                self._vocabulary = words, vectors - self._commonplace
         return self._vocabulary
 
     def distinctive(self, vectors: Floats) -> Floats:
@@ -89,6 +96,8 @@ class Phrases:
         """Store the vector of a phrase that has just been learned, if it is at hand."""
         if (vector := self._recent.get(key)) is not None:
             self._store.derived.save({key: {PHRASE: pack([Part(vector)])}})
+        elif key and self._text:
+            self.stored([key])
 
     def forget(self) -> None:
         """Drop the texts that were typed or remembered."""
@@ -102,9 +111,15 @@ class Phrases:
             return
         keys = self._words.text_keys()
         missing = sorted(keys - self._store.derived.has(PHRASE, keys))[:limit]
-        for start in range(0, len(missing), _BATCH):
-            progress("Understanding words", start, len(missing))
-            self._save(missing[start : start + _BATCH])
+        if not missing:
+            return
+        try:
+            for start in range(0, len(missing), _BATCH):
+                progress("Understanding words", start, len(missing))
+                self._save(missing[start : start + _BATCH])
+        finally:
+            # Some may have been forgotten meanwhile.
+            self._store.derived.delete_phrases(set(missing) - self._words.text_keys())
 
     def remembered(self) -> tuple[Ids, Floats]:
         """The word ids and vectors of the phrases of past searches."""
@@ -121,11 +136,28 @@ class Phrases:
 
     def warm_up(self) -> None:
         if self.vocabulary() is not None:
-            self._encode(["picture"])
+            with self._doing_without_damaged_model():
+                self._encode(["picture"])
+
+    def _erase(self, erased: list[int]) -> None:
+        with self._recent_lock:
+            self._recent.clear()
+        words, vectors, *_ = self._remembered
+        vectors[np.isin(words, erased)] = 0
+
+    @contextmanager
+    def _doing_without_damaged_model(self) -> Iterator[None]:
+        try:
+            yield
+        except DamagedModelError as error:
+            self._store.distrust_model()
+            self._store.notices.tell(f"{error} Until then, text is not searched by meaning.")
 
     def _save(self, keys: list[str]) -> None:
-        vectors = zip(keys, self._encode(keys), strict=True)
-        self._store.derived.save({key: {PHRASE: pack([Part(vector)])} for key, vector in vectors})
+        if siglip.is_installed():
+            with self._doing_without_damaged_model():
+                vectors = zip(keys, self._encode(keys), strict=True)
+                self._store.derived.save({key: {PHRASE: pack([Part(v)])} for key, v in vectors})
 
     def _encode(self, keys: Sequence[str]) -> Floats:
         with self._lock:

@@ -23,6 +23,7 @@ class Advice:
         self._index = index
         self._suggester = KeywordSuggester(index)
         self._completer = Completer(index)
+        index.store.forgetters.append(lambda words: self.forget() if words else None)
 
     def keywords_for(self, paths: AnyPath | Iterable[AnyPath], n: int = 5) -> list[Suggestion]:
         """Keywords for a picture or a selection: the user's own first, then everyday words."""
