@@ -77,10 +77,6 @@ def test_new_files_are_found_at_start_and_while_watching(start, card, tmp_path):
     user = start(tmp_path / "own")
     assert "meanwhile" in user.shown()
     save_picture(card / "live.jpg", "green", 81)
-    # Touched again and again, because the watch may not have begun yet.
-    toucher = QTimer(user.window, interval=1_000)
-    toucher.timeout.connect(lambda: (card / "live.jpg").touch())
-    toucher.start()
     user.wait(lambda: "live" in user.shown())
 
 

@@ -174,13 +174,11 @@ def test_the_samples_leave_whole_when_a_folder_is_added(tmp_path, monkeypatch):
 def test_watching_follows_changes_and_drives(gallery, drive, tmp_path):
     def follow():
         for folders in gallery.watch(stop):
-            for folder in folders:
-                gallery.index(folder)
+            gallery.refresh(folders)
 
-    def comes_true(condition, nudge=lambda: None):
-        for _ in range(100):
-            nudge()
-            time.sleep(0.6)
+    def comes_true(condition):
+        for _ in range(600):
+            time.sleep(0.1)
             if condition():
                 return True
         return False
@@ -189,9 +187,8 @@ def test_watching_follows_changes_and_drives(gallery, drive, tmp_path):
     watcher = threading.Thread(target=follow)
     watcher.start()
     try:
-        # Nudged, since the watch takes a moment to start.
         (drive / "trip" / "b.jpg").unlink()
-        assert comes_true(lambda: len(shown(gallery)) == 1, (drive / "trip" / "notes.txt").touch)
+        assert comes_true(lambda: len(shown(gallery)) == 1)
         if sys.platform == "linux":
             odd = save_picture(drive / os.fsdecode(b"caf\xe9.jpg"), "green")
             assert comes_true(lambda: odd in shown(gallery))

@@ -9,7 +9,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from urqe_gallery.api import LOOKING, READING, UNDERSTANDING
-from urqe_gallery.errors import GalleryError
+from urqe_gallery.errors import CancelledError, GalleryError
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.progress import Progress
@@ -25,7 +25,7 @@ _HOUR_MILLISECONDS = 3_600_000
 
 
 class Indexer(QObject):
-    """Scans run one at a time. The slow pass for meaning gives way to them, and then resumes."""
+    """Scans run one at a time. The slow passes give way only to those the user asks for."""
 
     progressed = Signal()
     """Some more pictures have been read."""
@@ -39,9 +39,9 @@ class Indexer(QObject):
         self._space = space
         self._gallery = space.gallery
         self._scans: list[Job] = []
-        self._queued: dict[Path, Job] = {}
+        self._due: set[Path] = set()
         self._meaning: Job | None = None
-        self._is_meaning_paused = False
+        self._is_meaning_paused = self._is_meaning_owed = False
         self._stop_watching = threading.Event()
         self._touched.connect(self._follow_changes)
         self._glimpses = QTimer(self, interval=_GLIMPSE_MILLISECONDS)
@@ -69,6 +69,7 @@ class Indexer(QObject):
         self._warming.start(_WARM_UP_WITHIN_MILLISECONDS)
         self.follow_preference()
         self._tidying.start(_HOUR_MILLISECONDS)
+        self._space.noticed.connect(self._make_up_for_damage)
 
     def scan(
         self,
@@ -77,45 +78,33 @@ class Indexer(QObject):
         title: str = LOOKING,
     ) -> Job:
         """Run something that changes which pictures the library holds."""
-
-        def succeeded(result: T) -> None:
-            self._after_scan()
-            if done:
-                done(result)
-
-        def failed(error: GalleryError) -> None:
-            self._after_scan()
-            self._space.complain(error)
-
         if self._meaning and self._meaning.is_active:
             self._is_meaning_paused = self._meaning.is_paused
             self._meaning.cancel()
-        job = self._space.jobs.start(title, self._space.lanes.indexing, work, succeeded, failed)
-        job.can_pause = True
-        self._scans = [each for each in self._scans if not each.has_ended] + [job]
-        self._glimpses.start()
-        return job
+        return self._start_scan(work, done, title)
 
     def cancel_scans(self) -> None:
         for job in self._scans:
             job.cancel()
 
     def understand(self) -> None:
-        """Begin the slow passes, unless a scan is waiting."""
-        is_under_way = self._meaning and self._meaning.is_active
-        if self.is_scanning or is_under_way:
+        """Begin the slow passes, unless a scan is waiting. If under way, they get another round."""
+        self._is_meaning_owed = True
+        if self.is_scanning or (self._meaning and self._meaning.is_active):
             return
 
         def ended(_: None) -> None:
             if job.total:
                 self.scanned.emit()
                 self.warm_up()
+            if self._is_meaning_owed:
+                self.understand()
 
-        lane = self._space.lanes.indexing
+        lane = self._space.lanes.understanding
         job = self._space.jobs.start(UNDERSTANDING, lane, self._gallery.understand, ended)
         job.can_pause = True
         job.set_paused(self._is_meaning_paused)
-        self._meaning, self._is_meaning_paused = job, False
+        self._meaning, self._is_meaning_paused, self._is_meaning_owed = job, False, False
 
     def warm_up(self) -> None:
         self._warming.stop()
@@ -137,15 +126,39 @@ class Indexer(QObject):
             self._touched.emit(folders)
 
     def _follow_changes(self, folders: list[Path]) -> None:
-        for folder in folders:
-            queued = self._queued.get(folder)
-            if not self._stop_watching.is_set() and (queued is None or queued.has_begun):
-                self._queued[folder] = self.scan(partial(self._rescan, folder))
+        if not self._stop_watching.is_set():
+            self._due.update(folders)
+            self._refresh()
 
-    def _rescan(self, folder: Path, progress: Progress) -> None:
-        # Indexing a folder that was removed meanwhile would add it again.
-        if folder in self._gallery.folders.paths():
-            self._gallery.index(folder, True, progress)
+    def _make_up_for_damage(self) -> None:
+        self._due.update(self._gallery.folders.paths())
+        self._refresh()
+
+    def _refresh(self) -> None:
+        """Scan all the folders that are due in one go, so that a move is seen as one."""
+        if self._due and not self.is_scanning:
+            due, self._due = sorted(self._due), set()
+            self._start_scan(partial(self._gallery.refresh, due), None, LOOKING)
+
+    def _start_scan(
+        self, work: Callable[[Progress], T], done: Callable[[T], object] | None, title: str
+    ) -> Job:
+        def succeeded(result: T) -> None:
+            self._after_scan()
+            if done:
+                done(result)
+
+        def failed(error: GalleryError) -> None:
+            if isinstance(error, CancelledError):
+                self._due.clear()  # Or what the user has stopped would start again.
+            self._after_scan()
+            self._space.complain(error)
+
+        job = self._space.jobs.start(title, self._space.lanes.indexing, work, succeeded, failed)
+        job.can_pause = True
+        self._scans = [each for each in self._scans if not each.has_ended] + [job]
+        self._glimpses.start()
+        return job
 
     def _glimpse(self) -> None:
         if any(job.stage == READING and job.done and not job.is_paused for job in self._scans):
@@ -156,6 +169,7 @@ class Indexer(QObject):
             self._glimpses.stop()
         self.scanned.emit()
         self.understand()
+        self._refresh()
 
     def _tidy(self) -> None:
         self._space.lanes.upkeep.submit(self._gallery.tidy, key="tidy")

@@ -143,6 +143,7 @@ class Lanes:
         self.advice = Lane(parent, "advice")
         self.upkeep = Lane(parent, "upkeep")
         self.indexing = Lane(parent, "indexing")
+        self.understanding = Lane(parent, "understanding")
         self.watching = Lane(parent, "watching")
         self.files = Lane(parent, "files")
         self.download = Lane(parent, "download")

@@ -12,10 +12,17 @@ from pathlib import Path
 from urqe_gallery.processes import Process
 
 _STOP_POLL_SECONDS = 0.1
+_RESTART_SECONDS = 5
 
 
 def watch(library: Path, stop: threading.Event) -> Iterator[list[Path]]:
-    """Yield the folders that need a rescan, until `stop` is set."""
+    """Yield the folders that need a rescan, until `stop` is set. Outlives a killed watcher."""
+    while not stop.is_set():
+        yield from _listen(library, stop)
+        stop.wait(_RESTART_SECONDS)
+
+
+def _listen(library: Path, stop: threading.Event) -> Iterator[list[Path]]:
     watcher = Process("urqe_gallery.library.indexing.watcher", str(library))
 
     def end_when_stopped() -> None:
