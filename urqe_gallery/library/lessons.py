@@ -4,11 +4,10 @@ import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from urqe_gallery.library.omission import Mentions
 from urqe_gallery.library.records import picture_variable, read_records, word_variable
 from urqe_gallery.library.storage.database import EACH, Connection, listed
 from urqe_gallery.library.storage.store import Store
-from urqe_gallery.library.words import IS_NAMED
-from urqe_gallery.spelling import LEVEL, as_texts, key_of, lineage, tidy
 
 PICTURE, KEYWORD, PHRASE = range(3)
 """The kinds of variable."""
@@ -42,10 +41,13 @@ class Lessons:
 def gather(store: Store, leave_out: Iterable[str] = ()) -> tuple[Lessons, list[int]]:
     """The library's records, and which of its own variables each of the file's stands for."""
     with store.database.read() as connection:
-        words = _describe_words(connection, leave_out)
+        learned = read_records(connection)
+        # A keyword that is on no picture and in no search does not go out for its refusals' sake.
+        in_use = {v for key, own in learned.items() for v in own if own[v] or key % 2 == 0}
+        words = _describe_words(connection, in_use, leave_out)
         values = {
             key: kept
-            for key, own in read_records(connection).items()
+            for key, own in learned.items()
             if (kept := {each: v for each, v in own.items() if each % 2 == 0 or each in words})
         }
         for key, members in values.items():
@@ -71,28 +73,17 @@ def gather(store: Store, leave_out: Iterable[str] = ()) -> tuple[Lessons, list[i
     return Lessons(kinds, [described[variable][1] for variable in variables], records), variables
 
 
-def _describe_words(connection: Connection, leave_out: Iterable[str]) -> dict[int, tuple[int, str]]:
-    """The keywords and phrases that go out.
-
-    Leaving a keyword out takes its children with it. A name that is no keyword's in full stands
-    for those so named under any parent.
-    """
-    rows = connection.execute(f"SELECT id, is_phrase, key, name FROM words WHERE {IS_NAMED}")
-    words = rows.fetchall()
-    typed = {key_of(tidy(text)) for text in as_texts(leave_out)}
-    paths = {LEVEL.join(level.strip() for level in key.split(LEVEL)) for key in typed}
-    loose = paths.difference(*([key] if flag else lineage(key) for _, flag, key, _ in words))
-
-    def is_kept(is_phrase: bool, key: str) -> bool:
-        if is_phrase:
-            return key not in typed
-        return paths.isdisjoint(lineage(key)) and loose.isdisjoint(key.split(LEVEL))
-
-    return {
+def _describe_words(
+    connection: Connection, variables: set[int], leave_out: Iterable[str]
+) -> dict[int, tuple[int, str]]:
+    """The keywords and phrases that go out."""
+    words = {
         word_variable(word): (PHRASE if is_phrase else KEYWORD, name)
-        for word, is_phrase, key, name in words
-        if is_kept(is_phrase, key)
+        for word, is_phrase, name in connection.execute("SELECT id, is_phrase, name FROM words")
+        if word_variable(word) in variables
     }
+    omitted = Mentions(name for _, name in words.values()).of(leave_out) if leave_out else ()
+    return {variable: word for variable, word in words.items() if word[1] not in omitted}
 
 
 def _describe_pictures(connection: Connection, variables: set[int]) -> dict[int, tuple[int, str]]:

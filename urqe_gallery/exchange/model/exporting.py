@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from urqe_gallery.exchange.model import file
 from urqe_gallery.files import atomic_write
 from urqe_gallery.library.lessons import KEYWORD, PHRASE, PICTURE, SEARCH, Lessons, gather
+from urqe_gallery.library.omission import Mentions
 from urqe_gallery.progress import Progress
 from urqe_gallery.query import LIKED
 from urqe_gallery.search.index.codes import SHARPNESS
@@ -32,6 +34,14 @@ class ExportContents:
     searches: int
     keywords: list[str]
     phrases: list[str]
+
+    def left_out(self, leave_out: Iterable[str]) -> set[str]:
+        """All the keywords and phrases that stay behind when these are left out."""
+        return self._mentions.of(leave_out)
+
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions([*self.keywords, *self.phrases])
 
 
 def contents(lessons: Lessons) -> ExportContents:

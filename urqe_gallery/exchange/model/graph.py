@@ -12,9 +12,10 @@ from urqe_gallery.exchange.csv.cells import escape_formula
 from urqe_gallery.exchange.model.exporting import network_of
 from urqe_gallery.files import atomic_write
 from urqe_gallery.library.lessons import gather
+from urqe_gallery.library.omission import Mentions
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.suggest.graph import describe
-from urqe_gallery.spelling import tidy
+from urqe_gallery.spelling import as_texts, tidy
 
 _KINDS = ("picture", "keyword", "phrase")
 _GRAPHML_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
@@ -34,8 +35,13 @@ def export_graph(index: Index, path: Path, leave_out: Iterable[str]) -> None:
     write = {".graphml": _write_graphml, ".csv": _write_csv}.get(path.suffix.lower())
     if write is None:
         raise InvalidInputError("A network is written as .graphml or .csv. Choose such a name.")
+    leave_out = as_texts(leave_out)
     lessons, variables = gather(index.store, leave_out)
     shown = describe(index, variables)
+    if leave_out:  # A file's name may hold the word too.
+        texts = [*(node.name for node in shown.values()), *index.words.keywords()]
+        omitted = Mentions(texts).of(leave_out)
+        shown = {variable: node for variable, node in shown.items() if node.name not in omitted}
     nodes = [
         (tidy(shown[variable].name) if variable in shown else name.split(" ")[0], _KINDS[kind])
         for variable, name, kind in zip(variables, lessons.names, lessons.kinds, strict=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from urqe_gallery.api import ExportContents
@@ -11,14 +11,29 @@ from urqe_gallery.gui.widgets.basics import add_parts, label, styled
 from urqe_gallery.wording import counted
 
 _LIST_HEIGHT = 220
+_MOST_NAMED = 5
 
 
 def ask_words(sheet: Sheet, contents: ExportContents, act: Callable[[list[str]], object]) -> None:
     """List an export's keywords and phrases. `act` gets those that were unticked."""
 
-    def export() -> None:
-        act([each.text(0) for each in items if each.checkState(0) != Qt.CheckState.Checked])
+    def unticked() -> list[str]:
+        return [each.text(0) for each in items if each.checkState(0) != Qt.CheckState.Checked]
 
+    def show_what_follows() -> None:
+        chosen = unticked()
+        following = contents.left_out(chosen).difference(chosen)
+        for item in items:
+            if item.font(0).strikeOut() != (item.text(0) in following):
+                font = item.font(0)
+                font.setStrikeOut(item.text(0) in following)
+                item.setFont(0, font)
+        named = ", ".join(f"“{each}”" for each in sorted(following)[:_MOST_NAMED])
+        more = f" and {len(following) - _MOST_NAMED:,} more" * (len(following) > _MOST_NAMED)
+        also.setText(f"Also left behind: {named}{more}." if following else "")
+
+    also = label("", "muted")
+    also.setWordWrap(True)
     listing = styled(QTreeWidget(), "", "Words")
     listing.setHeaderHidden(True)
     listing.setUniformRowHeights(True)
@@ -35,5 +50,10 @@ def ask_words(sheet: Sheet, contents: ExportContents, act: Callable[[list[str]],
             group.setExpanded(True)
             items += members
     if items:
-        add_parts(sheet.body, label("Untick any word to leave it behind.", "muted"), (listing, 1))
-    sheet.ask("Export…", export)
+        hint = label("Untick any word to leave it behind, wherever it stands.", "muted")
+        add_parts(sheet.body, hint, (listing, 1), also)
+        # Unticking a group changes each of its items, which is answered once.
+        changes = QTimer(listing, singleShot=True, interval=0)
+        changes.timeout.connect(show_what_follows)
+        listing.itemChanged.connect(lambda: changes.start())
+    sheet.ask("Export…", lambda: act(unticked()))
