@@ -22,3 +22,4 @@ from urqe_gallery.search.review import Review
 from urqe_gallery.search.session import Search
 from urqe_gallery.search.suggest.completion import Completion
 from urqe_gallery.search.suggest.graph import Neighbourhood, Node
+from urqe_gallery.search.suggest.topics import Topic

@@ -41,6 +41,7 @@ from urqe_gallery.search.pipeline import Pipeline
 from urqe_gallery.search.review import Review
 from urqe_gallery.search.session import Search
 from urqe_gallery.search.suggest.advice import Advice
+from urqe_gallery.search.suggest.topics import Topics
 
 # An import waits for the vectors of so many new phrases; the next indexing makes the rest.
 _PHRASES_AT_IMPORT = 200
@@ -57,7 +58,7 @@ def default_library() -> Path:
 class Gallery:
     """An open library. It may be used from several threads, and by several processes.
 
-    `folders`, `keywords`, `history`, `advice`, `exchange` and `backups` group the rarer calls.
+    `folders`, `keywords`, `history`, `topics`, `advice`, `exchange` and `backups` hold the rest.
     """
 
     def __init__(self, store: Store) -> None:
@@ -68,6 +69,7 @@ class Gallery:
         self.folders = Folders(store)
         self.keywords = Keywords(store)
         self.history = History(store)
+        self.topics = Topics(self._index)
         self.advice = Advice(self._index)
         self.exchange = Exchange(self._index)
         self.backups = store.backups

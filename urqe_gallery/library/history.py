@@ -1,12 +1,13 @@
 """Past searches and imports: listing, naming and forgetting them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from urqe_gallery import limits
 from urqe_gallery.errors import LimitError, NotFoundError
-from urqe_gallery.library.storage.database import Connection
+from urqe_gallery.library.storage.database import EACH, Connection, listed
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.library.words import prune_words, text_keys
@@ -54,6 +55,10 @@ class History:
         newest = "finished IS NOT NULL ORDER BY finished DESC, id DESC LIMIT ?"
         return self._select(newest, -1 if limit is None else limit)
 
+    def among(self, searches: Iterable[int]) -> list[PastSearch]:
+        """Those of these searches that still exist, newest first."""
+        return self._select(f"id IN {EACH} ORDER BY finished DESC, id DESC", listed(searches))
+
     def drafts(self) -> list[PastSearch]:
         """The searches that were left open, newest first."""
         drafts = self._select("finished IS NULL ORDER BY id DESC")
@@ -66,11 +71,7 @@ class History:
 
     def rename(self, search: int, name: str) -> Change:
         self.get(search)
-        if len(name) > limits.PHRASE_CHARACTERS:
-            raise LimitError(
-                f"A name may have at most {limits.PHRASE_CHARACTERS:,} characters. Shorten it."
-            )
-        return self._change("UPDATE searches SET name = ? WHERE id = ?", tidy(name), search)
+        return self._change("UPDATE searches SET name = ? WHERE id = ?", checked_name(name), search)
 
     def forget(self, search: int) -> Change:
         """Forget one search or draft exactly, as if it had never been made."""
@@ -143,6 +144,15 @@ class History:
                 )
                 for search, name, text, liked, disliked, finished, origin, cover in rows
             ]
+
+
+def checked_name(name: str) -> str:
+    """The tidy name of a search, or a refusal."""
+    if len(name) > limits.PHRASE_CHARACTERS:
+        raise LimitError(
+            f"A name may have at most {limits.PHRASE_CHARACTERS:,} characters. Shorten it."
+        )
+    return tidy(name)
 
 
 def keywords_in(connection: Connection, search: int) -> dict[str, bool]:
