@@ -38,7 +38,7 @@ def test_index_search_remember_export_and_import(run, photos, tmp_path):
 
     run("search", "zork", "--like", photos / "blue1.jpg", "--keyword", "boats", "--remember")
     answer = json.loads(run("search", "zork", "--json", "--variety", 0))
-    assert answer["images"][0].keys() == {"path", "score"}
+    assert answer["images"][0].keys() == {"path", "score", "is_learned"}
     assert answer["images"][0]["path"] == str(photos / "blue1.jpg")
     assert answer["keywords"][0]["name"] == "boats"
     assert "zork, boats" in run("history")
@@ -53,6 +53,22 @@ def test_index_search_remember_export_and_import(run, photos, tmp_path):
     assert run(*other, "history") == ""
     run("forget", "everything", "--yes")
     assert run("history") == ""
+
+
+def test_topics_are_listed_mended_and_forgotten(run, photos):
+    run("index", photos)
+    red, green, blue = (photos / f"{colour}0.jpg" for colour in ("red", "green", "blue"))
+    for other in (green, blue):
+        run("search", "portfolio", "--like", red, "--like", other, "--remember")
+    number, _, *rest = run("topics").strip().split("\t")
+    assert rest == ["2 searches", "3 pictures", "portfolio"]
+    assert "Took 1 picture out" in run("forget", "topic", number, "--picture", blue)
+    assert run("topics", number).splitlines() == [str(red), str(green)]
+    assert [each["liked"] for each in json.loads(run("topics", "--json"))] == [2]
+    assert "Check the path" in run("forget", "topic", number, "--picture", blue, status=1)
+    run("forget", "topic", number, "--yes")
+    assert run("topics") == run("history") == ""
+    assert "no topic" in run("topics", number, status=1)
 
 
 def test_keyword_commands(run, photos, tmp_path):

@@ -282,8 +282,3 @@ def test_the_network_can_be_followed_into_a_search(tagged):
     user.click("Back")
     user.click("Search with it")
     assert user.search.query.keywords == {"beach": True} and user.stage.results.isVisible()
-
-
-def test_the_network_says_how_to_begin(user):
-    user.press("Ctrl+3")
-    assert "Nothing learned here yet" in user.text()

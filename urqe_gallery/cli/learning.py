@@ -10,7 +10,7 @@ from urqe_gallery.cli.terminal import AsJson, Confirmed, opened, print_json, pro
 from urqe_gallery.wording import counted
 
 commands = typer.Typer()
-forget_commands = typer.Typer(help="Forget a search, an import, or everything learned.")
+forget_commands = typer.Typer(help="Forget a search, a topic, an import, or everything learned.")
 commands.add_typer(forget_commands, name="forget")
 
 
@@ -62,6 +62,52 @@ def history(context: typer.Context, as_json: AsJson = False) -> None:
     else:
         for each in searches:
             print(f"{each.id}\t{each.finished:%Y-%m-%d}\t{each.title}")
+
+
+@commands.command()
+def topics(
+    context: typer.Context,
+    number: Annotated[int | None, typer.Argument(help="List this topic's pictures.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List what was taught, as groups of past searches."""
+    with opened(context) as gallery:
+        if number is None:
+            found = gallery.topics.all()
+            rows = [{"id": each.id} | asdict(each) for each in found]
+            lines = [
+                f"{each.id}\t{each.finished:%Y-%m-%d}\t{counted(len(each.searches), 'search')}"
+                f"\t{counted(each.liked + each.absent)}\t{each.title}"
+                for each in found
+            ]
+        else:
+            pictures = gallery.topics.pictures(gallery.topics.get(number))
+            rows = [{"path": each.path, "is_liked": bool(each.score)} for each in pictures]
+            lines = [str(each.path) for each in pictures if each.score]
+    if as_json:
+        print_json(rows)
+    else:
+        for line in lines:
+            print(line)
+
+
+@forget_commands.command("topic")
+def forget_topic(
+    context: typer.Context,
+    number: int,
+    picture: Annotated[list[Path] | None, typer.Option(help="Take only this one out.")] = None,
+    yes: Confirmed = False,
+) -> None:
+    """Forget a topic's searches, or take pictures out of it. `topics` gives its number."""
+    with opened(context) as gallery:
+        topic = gallery.topics.get(number)
+        what = f"“{topic.title}”: {counted(len(topic.searches), 'search')}"
+        if picture:
+            change = gallery.topics.remove(topic, picture)
+            print(f"Took {counted(change.count)} out of “{topic.title}”.")
+        elif yes or typer.confirm(f"Forget {what}?"):
+            gallery.topics.forget(topic)
+            print(f"Forgot {what}.")
 
 
 @forget_commands.command("search")

@@ -1,6 +1,7 @@
 """The `search` command."""
 
 import os
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -64,12 +65,20 @@ def search(
     has_cutoff = likely and page.likely is not None
     matches = [match for match in page.matches if match.is_likely or not has_cutoff]
     if as_json:
-        images = [{"path": each.path, "score": each.score} for each in matches]
+        images = [
+            {"path": each.path, "score": each.score, "is_learned": each.is_learned}
+            for each in matches
+        ]
         keywords = [{"name": each.name, "score": each.score} for each in suggested]
         print_json({"images": images, "keywords": keywords})
         return
+    # A program that reads the list gets bare paths.
+    is_shown = sys.stdout.isatty()
     for match in matches:
-        print(match.path)
+        print(f"{match.path}  (learned)" if match.is_learned and is_shown else match.path)
+    learned = [str(line) for line, each in enumerate(matches, 1) if each.is_learned]
+    if learned and not is_shown:
+        say(f"Raised by past searches: line{'s' * (len(learned) > 1)} {', '.join(learned)}.")
     if is_empty:
         say("The library is empty. Add pictures with `urqe-gallery index FOLDER`.")
     elif not page.total:

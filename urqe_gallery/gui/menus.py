@@ -165,7 +165,7 @@ class Menus:
 
         _add(menu, "&Pictures", stage.show_pictures, "Ctrl+1")
         _add(menu, "&Themes", stage.show_themes, "Ctrl+2")
-        _add(menu, "What It Has &Learned", stage.show_network, "Ctrl+3")
+        _add(menu, "What It Has &Learned", stage.show_learned, "Ctrl+3")
         _add(menu, "&Next Part of the Window", stage.focus_next_part, "F6")
         menu.addSeparator()
         _add(menu, "La&rger Thumbnails", partial(zoom, _ZOOM_STEP), "Ctrl++", "Ctrl+=")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QSplitter, QStackedWidget, QWidget
 from urqe_gallery.gui.commands import pictures
 from urqe_gallery.gui.context import Context, PictureCommand
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
-from urqe_gallery.gui.pages.network import NetworkPage
+from urqe_gallery.gui.pages.learned import LearnedPage
 from urqe_gallery.gui.pages.ranked import RankedPage
 from urqe_gallery.gui.pages.results import ResultsPage
 from urqe_gallery.gui.pages.review import ReviewPage
@@ -39,14 +39,14 @@ class Stage(QStackedWidget):
         self.results = ResultsPage(context)
         self.review = ReviewPage(context.space)
         self.themes = ThemesPage(context)
-        self.network = NetworkPage(context)
+        self.learned = LearnedPage(context)
         self.notices = Notices(context)
         self.tray = Tray(context)
         self.viewer = Viewer(context)
         places: dict[QWidget, Button] = {
             self.results: button("Pictures", self.show_pictures, "place", "picture"),
             self.themes: button("Themes", self.show_themes, "place", "themes"),
-            self.network: button("What it has learned", self.show_network, "place", "network"),
+            self.learned: button("What it has learned", self.show_learned, "place", "network"),
         }
         self.sidebar = Sidebar(context, places)
         self.pages = QStackedWidget()
@@ -75,10 +75,13 @@ class Stage(QStackedWidget):
         self._go(self.themes)
         self.themes.setFocus(_BY_KEY)
 
-    def show_network(self, subject: Path | str | None = None) -> None:
-        self._go(self.network)
-        self.network.begin(subject)
-        self.network.setFocus(_BY_KEY)
+    def show_learned(self) -> None:
+        self._go(self.learned)
+        self.learned.show_topics()
+
+    def show_network(self, subject: Path | str) -> None:
+        self._go(self.learned)
+        self.learned.show_web(subject)
 
     def show_review(self, keyword: str) -> None:
         for dialog in self.window().findChildren(QDialog):
@@ -166,6 +169,8 @@ class Stage(QStackedWidget):
             return None
         if isinstance(focused, PictureGrid) and focused.isVisible():
             return focused
+        if self.learned.topic.isVisible():
+            return self.learned.topic.grid
         return page.grid if isinstance(page, RankedPage) else None
 
     def _connect(self) -> None:

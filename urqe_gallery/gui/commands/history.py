@@ -1,9 +1,20 @@
 """Naming and forgetting what was learned."""
 
+from collections.abc import Callable
+from functools import partial
+
 from urqe_gallery.api import PastImport, PastSearch
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.sheet import Sheet, ask_text, table
 from urqe_gallery.gui.widgets.basics import check_box
+
+
+def search_commands(context: Context) -> dict[str, Callable[[PastSearch], object]]:
+    return {
+        "Reopen and Edit": lambda past: context.search.reopen(past.id),
+        "Rename…": partial(ask_name, context),
+        "Forget": partial(forget, context),
+    }
 
 
 def ask_name(context: Context, past: PastSearch) -> None:

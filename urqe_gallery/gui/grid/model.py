@@ -44,6 +44,7 @@ class TileModel(QAbstractListModel):
         notes = [
             name_of(tile.path),
             "" if mark is None else mark_state(mark),
+            "raised by your past searches" if tile.is_learned else "",
             f"stack of {counted(len(tile.stack) + 1)}" if tile.stack else "",
             "" if tile.online else "offline",
         ]

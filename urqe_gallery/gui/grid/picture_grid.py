@@ -27,11 +27,6 @@ from urqe_gallery.gui.widgets.basics import ENTER_KEYS, styled
 from urqe_gallery.gui.widgets.focus import holds_focus
 
 _DRAGGED_WIDTH = 96
-_HINTS = {
-    "why": "Why this? (W)",
-    "stack": "Show or hide the near-duplicates (S)",
-    "remove": "Take the mark away (U)",
-}
 
 
 class PictureGrid(TileView):
@@ -188,10 +183,7 @@ class PictureGrid(TileView):
             self._pointer = None
             self.viewport().update()
         elif event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            tile, control = self._hit(event.pos())
-            hints = {**_HINTS, "like": self.grid_style.yes_hint, "dislike": self.grid_style.no_hint}
-            text = hints[control] if control else self.tiles.index(tile).data() or ""
-            QToolTip.showText(event.globalPos(), tip(text), self)
+            QToolTip.showText(event.globalPos(), tip(self._hint(*self._hit(event.pos()))), self)
             return True
         return super().viewportEvent(event)
 
@@ -233,6 +225,19 @@ class PictureGrid(TileView):
             return -1, None
         areas = painting.control_areas(self.grid_style, self.tiles.tiles[tile], self.area_of(tile))
         return tile, next((name for name, area in areas.items() if area.contains(point)), None)
+
+    def _hint(self, tile: int, control: Control | None) -> str:
+        if control is None:
+            return self.tiles.index(tile).data() or ""
+        raised = "Your past searches raised this. " if self.tiles.tiles[tile].is_learned else ""
+        hints = {
+            "like": self.grid_style.yes_hint,
+            "dislike": self.grid_style.no_hint,
+            "remove": self.grid_style.remove_hint,
+            "why": f"{raised}Why this? (W)",
+            "stack": "Show or hide the near-duplicates (S)",
+        }
+        return hints[control]
 
     def _press(self, tile: int, control: Control) -> None:
         path = self.tiles.tiles[tile].path

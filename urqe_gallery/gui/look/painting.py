@@ -20,7 +20,10 @@ _INSET = 6
 _BUTTON = 30
 _SMALL_BUTTON = 20
 _STACK_WIDTH = 44
+_BADGE_WIDTH = 78
+_BADGE_TEXT_PIXELS = 12
 _VEIL = 0.6
+_POINTED = QColor(0, 0, 0, 220)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class GridStyle:
     no_title: str = "Dislike"
     yes_hint: str = "More like this in this search (L)"
     no_hint: str = "Not what this search is for (D)"
+    remove_hint: str = "Take the mark away (U)"
     gap: int = 8
     margin: int = 12
 
@@ -53,10 +57,13 @@ class TileState:
 def control_areas(style: GridStyle, tile: Match, area: QRect) -> dict[Control, QRectF]:
     inner = QRectF(area).marginsRemoved(QMarginsF(_INSET, _INSET, _INSET, _INSET))
     low, small = inner.bottom() - _BUTTON, _SMALL_BUTTON
+    # The badge of a learned tile is its "why" button, and has its word if there is room.
+    is_wide = tile.is_learned and inner.width() > _BADGE_WIDTH + _STACK_WIDTH + _INSET
+    why = _BADGE_WIDTH if is_wide else small + 2
     areas: dict[Control, QRectF] = {
         "like": QRectF(inner.left(), low, _BUTTON, _BUTTON),
         "dislike": QRectF(inner.left() + _BUTTON + _INSET, low, _BUTTON, _BUTTON),
-        "why": QRectF(inner.right() - small - 2, inner.top(), small + 2, small + 2),
+        "why": QRectF(inner.right() - why, inner.top(), why, small + 2),
         "remove": QRectF(area.right() - small - 1, area.top() + 2, small, small),
         "stack": QRectF(inner.left(), inner.top(), _STACK_WIDTH, small + 2),
     }
@@ -78,7 +85,7 @@ def draw_thumbnail(
     if image is not None and not image.isNull():
         painter.drawImage(area, image)
         return True
-    _fill(painter, QRectF(area), colour("hover"), _RADIUS)
+    fill(painter, QRectF(area), colour("hover"), _RADIUS)
     if image is not None:
         draw_glyph(painter, "picture", _square(QRectF(area).center(), 24), colour("muted"))
     return image is not None
@@ -100,7 +107,7 @@ def draw_overlays(
     if shows_marks and state.mark == DISLIKE:
         veil = colour("canvas")
         veil.setAlphaF(_VEIL)
-        _fill(painter, bounds, veil, _RADIUS)
+        fill(painter, bounds, veil, _RADIUS)
     if shows_marks and state.mark is not None:
         draw_ring(painter, bounds, DISLIKED if state.mark == DISLIKE else LIKED, 3, outset=-1.5)
     if state.is_selected:
@@ -113,9 +120,13 @@ def draw_overlays(
     if state.in_open_stack and not tile.stack:
         corner = bounds.topLeft() + QPointF(_INSET + 11, _INSET + 11)
         _draw_button(painter, _square(corner, 22), "stack", SCRIM)
-    if state.is_hovered or state.is_current or state.mark is not None or tile.stack:
+    is_at_hand = state.is_hovered or state.is_current
+    if is_at_hand or state.mark is not None or tile.stack or tile.is_learned:
         for control, place in control_areas(style, tile, area).items():
-            _draw_control(painter, style, control, place, state)
+            if control == "why" and tile.is_learned:
+                _draw_badge(painter, place, _POINTED if state.hovered_control == "why" else SCRIM)
+            else:
+                _draw_control(painter, style, control, place, state)
 
 
 def draw_divider(painter: QPainter, band: QRect, title: str, advice: str) -> None:
@@ -143,9 +154,9 @@ def _draw_control(
     painter: QPainter, style: GridStyle, control: Control, area: QRectF, state: TileState
 ) -> None:
     is_pointed = state.hovered_control == control
-    plain = QColor(0, 0, 0, 220) if is_pointed else SCRIM
+    plain = _POINTED if is_pointed else SCRIM
     if control == "stack":
-        _fill(painter, area, plain, area.height() / 2)
+        fill(painter, area, plain, area.height() / 2)
         glyph = "left" if state.in_open_stack else "stack"
         draw_glyph(painter, glyph, _square(area.center() - QPointF(9, 0), 14), WHITE)
         painter.setPen(WHITE)
@@ -163,12 +174,26 @@ def _draw_control(
         _draw_button(painter, area, "question" if control == "why" else "close", plain)
 
 
+def _draw_badge(painter: QPainter, area: QRectF, ink: QColor) -> None:
+    """Past searches raised this picture."""
+    fill(painter, area, ink, area.height() / 2)
+    centre = QPointF(area.left() + area.height() / 2, area.center().y())
+    draw_glyph(painter, "clock", _square(centre, 14), WHITE)
+    if area.width() > area.height():
+        plain, small = painter.font(), painter.font()
+        small.setPixelSize(_BADGE_TEXT_PIXELS)
+        painter.setFont(small)
+        painter.setPen(WHITE)
+        painter.drawText(area.adjusted(20, 0, -6, 0), Qt.AlignmentFlag.AlignCenter, "Learned")
+        painter.setFont(plain)
+
+
 def _draw_button(painter: QPainter, area: QRectF, glyph: str, ink: QColor) -> None:
-    _fill(painter, area, ink, area.height() / 2)
+    fill(painter, area, ink, area.height() / 2)
     draw_glyph(painter, glyph, _square(area.center(), 16 if area.width() > 20 else 12), WHITE)
 
 
-def _fill(painter: QPainter, area: QRectF, ink: QColor, radius: float) -> None:
+def fill(painter: QPainter, area: QRectF, ink: QColor, radius: float) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(ink)
     painter.drawRoundedRect(area, radius, radius)

@@ -3,7 +3,7 @@
 import html
 from pathlib import Path
 
-from urqe_gallery.api import DISLIKE, LIKE
+from urqe_gallery.api import DISLIKE, LIKE, Topic
 from urqe_gallery.gui.work.jobs import Job
 from urqe_gallery.paths import printable
 from urqe_gallery.spelling import LEVEL
@@ -41,6 +41,27 @@ def progress_of(job: Job) -> str:
 
 def learned_from(pictures: int) -> str:
     return f"Learned from {counted(pictures)}" if pictures else "Learned from this search"
+
+
+def topic_summary(topic: Topic) -> str:
+    searches, others = len(topic.searches), topic.words[1:4]
+    imported = "imported" if topic.imported == searches else f"{topic.imported:,} imported"
+    notes = [
+        counted(topic.liked) if topic.liked else "",
+        f"{topic.absent:,} not in this library" if topic.absent else "",
+        counted(searches, "search") + (f", {imported}" if topic.imported else ""),
+        f"{topic.finished.day} {topic.finished:%b %Y}",
+        "also " + ", ".join(f"“{keyword_title(each)}”" for each in others) if others else "",
+    ]
+    return " · ".join(filter(None, notes))
+
+
+def topic_without_pictures(topic: Topic) -> str:
+    if topic.absent:
+        return "Its pictures are not in this library. They appear here if they are added."
+    return (
+        "It was taught by words and dislikes alone." if topic.disliked else "It links words alone."
+    )
 
 
 def mark_name(value: float | None, pictures: int) -> str:

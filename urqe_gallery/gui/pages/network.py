@@ -1,6 +1,7 @@
-"""What it has learned: the pictures and words linked to one, drawn around it."""
+"""The web: the pictures and words linked to one, drawn around it."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -78,18 +79,22 @@ class Drawing(QWidget):
 
 
 class NetworkPage(CanvasPage):
-    def __init__(self, context: Context) -> None:
+    def __init__(
+        self, context: Context, leave: Callable[[], object], show_topics: Callable[[], object]
+    ) -> None:
         super().__init__()
+        self._leave = leave
         self._context = context
         self._trail: list[Path | str] = []
         self._centre: Node | None = None
         self.title = ElidedLabel(kind="title")
         self.drawing = Drawing()
-        self._back = button("", self._go_back, "icon", "back", "Back")
+        back = button("", self._go_back, "icon", "back", "Back")
         self._use = button("Search with it", self._search)
         advice = "Thicker lines are stronger links. Click anything to follow it."
         words = column(self.title, ElidedLabel(advice, "muted"), spacing=2)
-        head = row(self._back, words, None, self._use, margins=(10, 12, 14, 4))
+        topics = button("Topics", show_topics, glyph="themes", hint="List what was taught")
+        head = row(back, (words, 1), topics, self._use, margins=(10, 12, 14, 4))
         self.lay_out(self.drawing, head)
 
     def begin(self, subject: Path | str | None) -> None:
@@ -109,7 +114,6 @@ class NetworkPage(CanvasPage):
         return next(filter(None, subjects), None)
 
     def _visit(self, subject: Path | str | None) -> None:
-        self._back.setEnabled(bool(self._trail))
         if subject is None:
             self.title.setText("What it has learned")
             self._show_nothing()
@@ -125,8 +129,11 @@ class NetworkPage(CanvasPage):
         lane.submit(work, self._show, key="network", failed=self._show_nothing)
 
     def _go_back(self) -> None:
-        self._trail.pop()
-        self._visit(self._trail.pop())
+        if len(self._trail) < 2:
+            self._leave()
+        else:
+            self._trail.pop()
+            self._visit(self._trail.pop())
 
     def _show(self, found: Neighbourhood) -> None:
         if len(found.nodes) < 2:

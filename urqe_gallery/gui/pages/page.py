@@ -48,8 +48,9 @@ class CanvasPage(QFrame):
         self.empty = EmptyState()
         self._middle = QStackedLayout()
 
-    def lay_out(self, content: QWidget, *head: Part) -> None:
-        self.setLayout(column(*head, (self._middle, 1), spacing=0))
+    def lay_out(self, content: QWidget, *head: Part, beside: QWidget | None = None) -> None:
+        body = row((self._middle, 1), *filter(None, [beside]), spacing=0)
+        self.setLayout(column(*head, (body, 1), spacing=0))
         self._middle.addWidget(content)
         self._middle.addWidget(self.empty)
         self.setFocusProxy(content)

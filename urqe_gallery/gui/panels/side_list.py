@@ -9,10 +9,12 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
+from urqe_gallery.api import PastSearch
 from urqe_gallery.gui.look.colours import GLYPH
 from urqe_gallery.gui.look.glyphs import icon
 from urqe_gallery.gui.look.wording import tip
 from urqe_gallery.gui.widgets.basics import ENTER_KEYS, styled
+from urqe_gallery.wording import counted
 
 T = TypeVar("T")
 
@@ -141,3 +143,9 @@ class SideList(QTreeWidget, Generic[T]):
 
 def _is_letter(event: QKeyEvent) -> bool:
     return event.text().isalnum() and not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+
+
+def search_row(past: PastSearch) -> Row[PastSearch]:
+    origin = "imported" if past.imported else f"{past.finished:%d %b %Y, %H:%M}"
+    hint = f"{past.title}\n{counted(past.liked, 'like')}, {counted(past.disliked, 'dislike')}"
+    return Row(past, past.title, f"{past.liked:,}", f"{hint} · {origin}", "clock")

@@ -13,11 +13,10 @@ from urqe_gallery.gui.commands import folders, history, keywords, pictures
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.glyphs import icon
 from urqe_gallery.gui.look.wording import keyword_title, name_of
-from urqe_gallery.gui.panels.side_list import Row, SideList
+from urqe_gallery.gui.panels.side_list import Row, SideList, search_row
 from urqe_gallery.gui.widgets.basics import Button, button, column, framed, label, row, styled
 from urqe_gallery.paths import printable
 from urqe_gallery.spelling import LEVEL, key_of, leaf_of
-from urqe_gallery.wording import counted
 
 _VISIBLE_FOLDERS = 4
 _VISIBLE_SEARCHES = 5
@@ -127,7 +126,7 @@ class Sidebar(QFrame):
         self._keywords.set_rows(rows)
 
     def _show_searches(self) -> None:
-        self._searches.set_rows([_search_row(each) for each in self._overview.searches])
+        self._searches.set_rows([search_row(each) for each in self._overview.searches])
 
 
 def _lists(context: Context) -> tuple[SideList[Path], SideList[str], SideList[PastSearch]]:
@@ -151,15 +150,10 @@ def _lists(context: Context) -> tuple[SideList[Path], SideList[str], SideList[Pa
         "Merge Into…": partial(keywords.ask_merge, context),
         "Delete": partial(keywords.delete, context),
     }
-    on_search: dict[str, Callable[[PastSearch], object]] = {
-        "Reopen and Edit": lambda past: search.reopen(past.id),
-        "Rename…": partial(history.ask_name, context),
-        "Forget": partial(history.forget, context),
-    }
     return (
         SideList("Folders", on_folder),
         SideList("Keywords", on_keyword),
-        SideList("Past searches", on_search),
+        SideList("Past searches", history.search_commands(context)),
     )
 
 
@@ -167,9 +161,3 @@ def _folder_row(folder: Folder) -> Row[Path]:
     title = "Samples" if folder.is_sample else name_of(folder.path)
     detail, glyph = (f"{folder.pictures:,}", "folder") if folder.online else ("offline", "offline")
     return Row(folder.path, title, detail, printable(folder.path), glyph)
-
-
-def _search_row(past: PastSearch) -> Row[PastSearch]:
-    origin = "imported" if past.imported else f"{past.finished:%d %b %Y, %H:%M}"
-    hint = f"{past.title}\n{counted(past.liked, 'like')}, {counted(past.disliked, 'dislike')}"
-    return Row(past, past.title, f"{past.liked:,}", f"{hint} · {origin}", "clock")

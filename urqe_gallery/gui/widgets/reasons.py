@@ -11,7 +11,13 @@ from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.widgets.basics import column, framed, glyph_label, label, refill, row
 from urqe_gallery.gui.widgets.picture_button import PictureButton
 
-_GLYPHS = {"keyword": "tag", "meaning": "meaning", "remembered": "clock", "colour": "colour"}
+_GLYPHS = {
+    "keyword": "tag",
+    "meaning": "meaning",
+    "remembered": "clock",
+    "history": "clock",
+    "colour": "colour",
+}
 _PICTURE_SIZE = QSize(36, 30)
 _LEAD_WIDTH = 44
 
