@@ -110,6 +110,13 @@ def test_removing_and_forgetting_are_as_if_never_taught(fresh, every):
     assert rankings() == near(misled)
 
 
+def test_a_forgotten_topic_leaves_its_name_in_no_file(fresh, every):
+    teach(fresh, every[:3])
+    fresh.topics.rename(fresh.topics.all()[0], "quokka")
+    fresh.topics.forget(fresh.topics.all()[0])
+    assert not [each for each in fresh.directory.glob("*.db*") if b"quokka" in each.read_bytes()]
+
+
 def test_the_latest_mark_decides_whether_a_picture_is_liked(fresh, every):
     teach(fresh, every[:3], text="zorb")
     teach(fresh, every[1:2], every[:1], text="zorb")

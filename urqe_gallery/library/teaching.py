@@ -122,6 +122,7 @@ class Teaching:
             ).rowcount
             if not change.count:
                 raise NotFoundError(_GONE)
+        self._store.drop_traces([])
         return change
 
     def unmark(self, searches: Collection[int], pictures: Collection[int]) -> Change:
@@ -140,4 +141,5 @@ class Teaching:
                 (listed({search for search, _ in removed}),),
             )
             change.count = len({picture for _, picture in removed})
+        self._store.drop_traces([])
         return change

@@ -19,7 +19,7 @@ from urqe_gallery.gui.panels.side_list import Row, SideList, search_row
 from urqe_gallery.gui.widgets.basics import ElidedLabel, button, column, framed, label, row
 
 _STYLE = GridStyle("topic", ("remove",), remove_hint="Take it out of this topic (Delete)")
-_TILE_WIDTH = 136
+_TILE_WIDTH = 128
 _SIDE_WIDTH = 210
 # Filling the list with more than this would hold the window up.
 _LISTED_SEARCHES = 1_000
