@@ -4,6 +4,7 @@ from benchmarks.datasets import Dataset, note
 from benchmarks.relevance.by_example import by_colour, by_meaning
 from benchmarks.relevance.by_text import by_text
 from benchmarks.relevance.keyword_pairs import keyword_pairs
+from benchmarks.relevance.learning import new_pictures, personal_sets
 from benchmarks.relevance.one_picture import one_picture
 from benchmarks.relevance.simulation import Task
 from benchmarks.report import Options, Report
@@ -20,8 +21,12 @@ def run(options: Options) -> Report:
     ]
     parts = {"colour": lambda: by_colour(tasks, report)}
     if siglip.is_installed():
+        everyday = Dataset.load(options, "everyday")
+        four = [*tasks, Task("Everyday", everyday, everyday.by_keyword(10, 399))]
         parts |= {
-            "example": lambda: by_meaning(tasks, report, options.cache / "learning-curves.png"),
+            "personal": lambda: personal_sets(tasks[:2], report),
+            "new": lambda: [new_pictures(task, report) for task in tasks[1:]],
+            "example": lambda: by_meaning(four, report, options.cache / "learning-curves.png"),
             "text": lambda: by_text(tasks[0], grocery, report),
             "target": lambda: one_picture(corel, report),
             "pairs": lambda: keyword_pairs(corel, report),

@@ -2,15 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 from benchmarks.datasets import Dataset
-from urqe_gallery import Gallery
+from urqe_gallery import Filters, Gallery
 
 RANDOM_NEGATIVES = 100
+RBF_GAMMA, RBF_C = 1.0, 10.0
+"""The best of a grid, on the tuning half of the concepts."""
+HISTORY_WEIGHTS = (1.5, 4.0, 12.0)
+"""A peer gets whichever of these weights for its history suits each task best."""
 
 
 class Searcher(Protocol):
@@ -20,23 +25,40 @@ class Searcher(Protocol):
 
 
 class Ours:
-    def __init__(self, gallery: Gallery, dataset: Dataset, text: str = "", keep: bool = False):
+    def __init__(
+        self,
+        gallery: Gallery,
+        dataset: Dataset,
+        text: str = "",
+        keep: bool = False,
+        variety: float = 0.0,
+        folder: Path | None = None,
+    ):
         self.dataset = dataset
+        self.variety = variety
         self.search = gallery.search(keep=keep)
         self.search.describe(text)
+        self.search.filters = Filters(folder=folder)
 
     def mark(self, picture: int, liked: bool) -> None:
         (self.search.like if liked else self.search.dislike)(self.dataset.paths[picture])
 
     def page(self, count: int) -> list[int]:
-        return [self.dataset.numbers[each.path] for each in self.search.images(count, variety=0.0)]
+        return [self.dataset.numbers[each.path] for each in self.search.images(count, self.variety)]
 
 
 class Peer:
     """Ranks by a rule over the raw vectors. `text` is the vector of a typed phrase."""
 
-    def __init__(self, rule: "Rule", vectors: np.ndarray, text: np.ndarray | None = None):
+    def __init__(
+        self,
+        rule: "Rule",
+        vectors: np.ndarray,
+        text: np.ndarray | None = None,
+        allowed: np.ndarray | None = None,
+    ):
         self.rule = rule
+        self.allowed = allowed
         self.vectors = vectors
         self.text = text
         self.likes: list[int] = []
@@ -48,6 +70,8 @@ class Peer:
     def page(self, count: int) -> list[int]:
         scores = self.rule(self)
         scores[self.likes + self.dislikes] = -np.inf
+        if self.allowed is not None:
+            scores[~self.allowed] = -np.inf
         top = np.argpartition(scores, -count)[-count:]
         return top[np.argsort(-scores[top])].tolist()
 
@@ -75,29 +99,51 @@ def rocchio(peer: Peer) -> np.ndarray:
 
 def svm(peer: Peer) -> np.ndarray:
     """Linear and balanced, with random pictures as extra negatives, like Exquisitor."""
+    model = LinearSVC(C=3, class_weight="balanced", random_state=0)
+    return peer.vectors @ model.fit(*_training_set(peer)).coef_[0].astype(np.float32)
+
+
+def rbf_svm(peer: Peer) -> np.ndarray:
+    """The same with a Gaussian kernel, the classic of relevance feedback."""
+    examples, labels = _training_set(peer)
+    kernel = np.exp(2 * RBF_GAMMA * (examples @ examples.T - 1))
+    model = SVC(C=RBF_C, kernel="precomputed", class_weight="balanced").fit(kernel, labels)
+    kernel = np.exp(2 * RBF_GAMMA * (examples[model.support_] @ peer.vectors.T - 1))
+    return model.dual_coef_[0].astype(np.float32) @ kernel
+
+
+def _training_set(peer: Peer) -> tuple[np.ndarray, np.ndarray]:
     marked = peer.likes + peer.dislikes
     drawn = np.random.default_rng(marked).choice(len(peer.vectors), RANDOM_NEGATIVES, False)
     pictures = marked + [each for each in drawn.tolist() if each not in marked]
-    labels = np.arange(len(pictures)) < len(peer.likes)
-    model = LinearSVC(C=3, class_weight="balanced", random_state=0)
-    return peer.vectors @ model.fit(peer.vectors[pictures], labels).coef_[0].astype(np.float32)
+    return peer.vectors[pictures], np.arange(len(pictures)) < len(peer.likes)
 
 
-def svm_with_history(records: list[list[int]], weight: float) -> Rule:
-    """The SVM, plus how often each picture was liked together with the present likes."""
+def with_history(rule: Rule, records: list[list[int]], weight: float) -> Rule:
+    """A rule, plus how often each picture was liked together with the present likes.
+
+    `weight` is in standard deviations of the rule's own scores.
+    """
     together: dict[int, Counter[int]] = defaultdict(Counter)
     for record in records:
         for picture in record:
             together[picture].update(record)
 
-    def rule(peer: Peer) -> np.ndarray:
+    def combined(peer: Peer) -> np.ndarray:
         counts = np.zeros(len(peer.vectors))
         for picture in peer.likes:
             counts[list(together[picture])] += list(together[picture].values())
         counts[peer.likes] = 0
-        return svm(peer) + weight * counts / max(counts.max(), 1)
+        scores = rule(peer)
+        return scores + weight * scores.std() * counts / max(counts.max(), 1)
 
-    return rule
+    return combined
 
 
-PEERS = {"Nearest": nearest, "Vector sum": vector_sum, "Rocchio": rocchio, "SVM": svm}
+PEERS = {
+    "Nearest": nearest,
+    "Vector sum": vector_sum,
+    "Rocchio": rocchio,
+    "SVM": svm,
+    "RBF SVM": rbf_svm,
+}

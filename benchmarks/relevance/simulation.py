@@ -36,6 +36,11 @@ class Task:
         """The half of the concepts, taught and not, that no constant was tuned on."""
         return np.arange(len(self.concepts)) // 2 % 2 == 1
 
+    def halves(self, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> str:
+        """The mean of some concepts' values, then those of the tuning and the held-out half."""
+        tuning, held_out = values[~self.held_out[rows]], values[self.held_out[rows]]
+        return f"{values.mean():.3f} ({tuning.mean():.3f} / {held_out.mean():.3f})"
+
 
 def browse(searcher: Searcher, members: np.ndarray, pages: int, goal: int) -> np.ndarray:
     """The share of `goal` members met by the end of each page."""
@@ -47,18 +52,21 @@ def browse(searcher: Searcher, members: np.ndarray, pages: int, goal: int) -> np
     return met / goal
 
 
-def from_examples(task: Task, begin: Callable[[], Searcher]) -> np.ndarray:
-    """Concepts × pages of the share found, starting from one member."""
+def from_examples(
+    task: Task, begin: Callable[[], Searcher], rows: np.ndarray | slice = slice(None)
+) -> np.ndarray:
+    """Concepts × pages of the share found, starting from one member. `rows` chooses concepts."""
     chance = np.random.default_rng(0)
     found = np.zeros((len(task.concepts), PAGES))
     for row, members in enumerate(task.concepts.values()):
         others = int(members.sum()) - 1
-        for start in chance.choice(np.flatnonzero(members), STARTS, replace=False):
+        starts = chance.choice(np.flatnonzero(members), STARTS, replace=False)
+        for start in starts if row in np.arange(len(found))[rows] else ():
             searcher = begin()
             searcher.mark(int(start), True)
             pages = min(math.ceil(others / PAGE), PAGES)
             found[row] += browse(searcher, members, pages, min(others, PAGE * PAGES)) / STARTS
-    return found
+    return found[rows]
 
 
 def from_text(task: Task, begin: Callable[[str], Searcher]) -> np.ndarray:

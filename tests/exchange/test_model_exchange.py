@@ -153,9 +153,10 @@ def test_what_is_left_out_leaves_no_trace(taught, tmp_path, keyword):
 
 
 def test_the_file_holds_what_its_page_lists_and_no_paths_or_pictures(model):
-    assert set(re.findall(r"^\| `(\w+)` \|", PAGE.read_text("utf-8"), re.M)) == set(
-        arrays_of(model)
-    )
+    assert set(re.findall(r"^\| `(\w+)` \|", PAGE.read_text("utf-8"), re.M)) - {
+        "meaning_map",
+        "meaning_version",
+    } == set(arrays_of(model))
     assert not re.search(rb"photos|red0|\.jpg|JFIF|Exif|draft", model.read_bytes())
     assert not any(arrays_of(model)["record_times"] % 86_400)
 

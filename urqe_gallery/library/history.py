@@ -69,6 +69,15 @@ class History:
             return found
         raise NotFoundError(f"There is no search {search}. It may have been forgotten.")
 
+    def cite(self, search: int) -> str:
+        """A finished search in words, for "why this?"."""
+        past = self.get(search)
+        day = f" of {past.finished.day} {past.finished:%B %Y}" if past.finished else ""
+        whose = "the imported" if past.imported else "your"
+        if past.name or past.text or past.keywords:
+            return f"{whose} search “{past.title}”{day}"
+        return f"{whose} search{day} ({past.title})"
+
     def rename(self, search: int, name: str) -> Change:
         self.get(search)
         return self._change("UPDATE searches SET name = ? WHERE id = ?", checked_name(name), search)
@@ -86,6 +95,7 @@ class History:
         with self._store.write() as connection:
             connection.execute("DELETE FROM searches")
             connection.execute("DELETE FROM refusals")
+            connection.execute("DELETE FROM seeds WHERE picture NOT IN (SELECT picture FROM tags)")
             connection.execute("UPDATE pictures SET views = 0 WHERE views")
             prune_words(connection)
             self._store.wipes += 1

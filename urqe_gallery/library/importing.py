@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from urqe_gallery.library.lessons import KEYWORD, PHRASE, PICTURE, SEARCH, Lessons, Record
+from urqe_gallery.library.seeds import store_seeds
 from urqe_gallery.library.storage.database import EACH, Connection, listed
 from urqe_gallery.library.storage.store import REVISION, Store
 from urqe_gallery.library.storage.undo import Change
@@ -66,6 +67,9 @@ class _Importer:
         find = {PICTURE: self._picture, KEYWORD: intern_keyword, PHRASE: intern_phrase}
         named = zip(lessons.kinds, lessons.names, strict=True)
         self._ids = [find[kind](connection, name) for kind, name in named]
+        pictures = [i for i, kind in zip(self._ids, lessons.kinds, strict=True) if kind == PICTURE]
+        for signal, seeds in lessons.seeds.items():
+            store_seeds(connection, self._import, signal, seeds, pictures)
 
     def add(self, record: Record) -> None:
         kinds, ids = self._lessons.kinds, self._ids

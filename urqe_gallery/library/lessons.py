@@ -2,10 +2,11 @@
 
 import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from urqe_gallery.library.omission import Mentions
 from urqe_gallery.library.records import picture_variable, read_records, word_variable
+from urqe_gallery.library.seeds import Seeds
 from urqe_gallery.library.storage.database import EACH, Connection, listed
 from urqe_gallery.library.storage.store import Store
 
@@ -36,6 +37,7 @@ class Lessons:
     kinds: list[int]
     names: list[str]
     records: list[Record]
+    seeds: dict[str, Seeds] = field(default_factory=dict)
 
 
 def gather(store: Store, leave_out: Iterable[str] = ()) -> tuple[Lessons, list[int]]:

@@ -4,18 +4,21 @@ Picture p is variable 2p, and keyword or phrase w is variable 2w + 1. Search s i
 key 2s, and picture p with its keywords is record 2p + 1.
 """
 
-import hashlib
-from typing import TypeVar
+from collections import defaultdict
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from urqe_gallery.arrays import Ids
-from urqe_gallery.library.fingerprint import tie_of
+from urqe_gallery.arrays import Floats, Ids
 from urqe_gallery.library.storage.database import EACH, Connection, Database, listed
 from urqe_gallery.query import LIKED
 
 Id = TypeVar("Id", int, Ids)
 
+# So many of a search's likes are taken as confirmed, before any is disputed.
+_DOUBT = 2
 # The parameters list searches and pictures. A search's pictures come in the order of marking.
 _VALUES = """
     SELECT * FROM (SELECT 2 * search, 2 * picture, value FROM marks JOIN searches ON id = search
@@ -27,6 +30,14 @@ _VALUES = """
     UNION ALL SELECT 2 * picture + 1, 2 * word + 1, 0 FROM refusals
         WHERE picture IN (SELECT value FROM json_each(?2))
 """
+
+
+class Judged(NamedTuple):
+    """`trust` says for each liked picture, up to 1, how well its like has stood up since."""
+
+    liked: Ids
+    trust: Floats
+    disliked: Ids
 
 
 def picture_variable(picture: Id) -> Id:
@@ -55,33 +66,40 @@ class Records:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def changed(self, after: int) -> tuple[int, dict[int, list[int]], dict[int, int]]:
-        """The revision now, the members of the records changed since, and their tie-break keys."""
+    def changed(self, after: int) -> tuple[int, dict[int, list[int]], dict[int, list[int]]]:
+        """The revision now, and the members and disliked pictures of the records changed since."""
         with self._database.read() as connection:
             (revision,) = connection.execute("SELECT revision FROM state").fetchone()
-            records = {}
-            for key, values in read_records(connection, after).items():
-                members = [variable for variable, value in values.items() if value >= LIKED]
-                records[key] = [*members, key - 1] if key % 2 and members else members
-            return revision, records, _ties(connection, set().union(*records.values()))
+            records = read_records(connection, after)
+        liked, disliked = {}, {}
+        for key, values in records.items():
+            members = [variable for variable, value in values.items() if value >= LIKED]
+            liked[key] = [*members, key - 1] if key % 2 and members else members
+            disliked[key] = [v for v, value in values.items() if value < LIKED and v % 2 == 0]
+        return revision, liked, disliked
 
-    def judged_with(self, groups: list[list[int]]) -> tuple[Ids, Ids]:
-        """The pictures mostly liked, and mostly disliked, in records with a word of every group."""
-        parameters = [listed(words) for words in groups] * 2
+    def judged_with(self, groups: list[list[int]]) -> Judged:
+        """What was liked and disliked in records with a word of every group."""
+        parameters = [listed(words) for words in groups]
 
         def in_all(query: str) -> str:
             return " INTERSECT ".join([f"{query} word IN {EACH}"] * len(groups))
 
-        marks = (
-            "SELECT picture FROM marks JOIN searches ON id = search WHERE finished AND search IN"
+        marks = self._database.rows(
+            f"SELECT search, picture, value >= {LIKED} FROM searches JOIN marks ON id = search"
+            " WHERE finished AND id IN"
             f" ({in_all('SELECT search FROM search_words WHERE wanted AND')})"
-            " GROUP BY picture HAVING avg(value)"
+            " ORDER BY finished DESC, id DESC",
+            *parameters,
         )
-        tagged = in_all("SELECT picture FROM tags WHERE")
-        refused = in_all("SELECT picture FROM refusals WHERE")
-        liked = self._database.pictures(f"{tagged} UNION {marks} >= {LIKED}", *parameters)
-        disliked = self._database.pictures(f"{refused} UNION {marks} < {LIKED}", *parameters)
-        return liked, np.setdiff1d(disliked, liked)
+        tagged, refused = (
+            self._database.pictures(in_all(f"SELECT picture FROM {table} WHERE"), *parameters)
+            for table in ("tags", "refusals")
+        )
+        trust = _trusted(marks) | dict.fromkeys(refused.tolist(), 0.0)
+        trust |= dict.fromkeys(tagged.tolist(), 1.0)
+        pictures, values = np.fromiter(trust, np.int64), np.fromiter(trust.values(), float)
+        return Judged(pictures[values > 0], values[values > 0], pictures[values == 0])
 
     def sentences(self, limit: int) -> list[str]:
         """The texts of past searches, and then captions."""
@@ -98,18 +116,19 @@ class Records:
         return revision
 
 
-def _ties(connection: Connection, variables: set[int]) -> dict[int, int]:
-    if not variables:
-        return {}
-    pictures = connection.execute(
-        f"SELECT id, fingerprint FROM pictures WHERE id IN {EACH}",
-        (listed(each // 2 for each in variables if each % 2 == 0),),
-    )
-    ties = {picture_variable(picture): tie_of(fingerprint) for picture, fingerprint in pictures}
-    words = connection.execute(
-        f"SELECT id, is_phrase || key FROM words WHERE id IN {EACH}",
-        (listed(each // 2 for each in variables if each % 2 == 1),),
-    )
-    for word, key in words:
-        ties[word_variable(word)] = tie_of(hashlib.sha256(key.encode()).hexdigest())
-    return ties
+def _trusted(marks: list[tuple[int, int, int]]) -> dict[int, float]:
+    """From each (search, picture, is liked), newest first: 0 for a dislike, or the trust in a like.
+
+    The majority decides, and the latest mark breaks a tie. A search loses trust as later ones
+    dislike what it liked, so correcting part of a wrong lesson corrects the rest.
+    """
+    balance: dict[int, float] = {}
+    trust: dict[int, float] = defaultdict(float)
+    for _, group in groupby(marks, itemgetter(0)):
+        own = list(group)
+        later = [balance[picture] > 0 for _, picture, liked in own if liked and picture in balance]
+        share = ((sum(later) + _DOUBT) / (len(later) + _DOUBT)) ** 2
+        for _, picture, liked in own:
+            balance[picture] = balance.get(picture, liked - 0.5) + 2 * liked - 1
+            trust[picture] = max(trust[picture], share * liked)
+    return {picture: trust[picture] * (votes > 0) for picture, votes in balance.items()}

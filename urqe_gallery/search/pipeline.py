@@ -60,8 +60,8 @@ class Pipeline:
                 shown = diversify.varied(ranker, shown, variety, count)
             shown = shown[:count]
             hidden = {each: twins[each] for each in shown.pictures.tolist() if each in twins}
-            stacked = {each: tuple(self._matches(own, {})) for each, own in hidden.items()}
-            matches = self._matches(shown, stacked)
+            stacked = {each: tuple(self._matches(ranker, own, {})) for each, own in hidden.items()}
+            matches = self._matches(ranker, shown, stacked)
             likely = sum(match.is_likely for match in matches)
             has_cutoff = bool(query.has_subject or ranker.targets.any()) and not query.rediscover
             return Page(matches, likely if has_cutoff else None, ranker.total)
@@ -73,7 +73,7 @@ class Pipeline:
     def questions(self, query: Query[Marked], count: int) -> list[Match]:
         with self._ranked(query) as ranker:
             ranking = ranker.ranking(_QUESTIONED)[:_QUESTIONED]
-            return self._matches(diversify.most_telling(ranker, ranking, count), {})
+            return self._matches(ranker, diversify.most_telling(ranker, ranking, count), {})
 
     def reasons(self, query: Query[Marked], picture: int) -> list[Reason]:
         with self._ranked(query) as ranker:
@@ -144,13 +144,17 @@ class Pipeline:
         order = np.argsort(-worth, kind="stable")
         return ranking[np.concatenate([order, np.arange(len(top), len(ranking))])]
 
-    def _matches(self, ranking: Ranking, stacks: dict[int, tuple[Match, ...]]) -> list[Match]:
+    def _matches(
+        self, ranker: Ranker, ranking: Ranking, stacks: dict[int, tuple[Match, ...]]
+    ) -> list[Match]:
         pictures = ranking.pictures.tolist()
         paths = self.index.pictures.paths(pictures)
         scores = ranking.chances.tolist()
         online = self.index.catalogue.is_online[ranking.pictures].tolist()
+        learned = explain.are_learned(self.index, ranker, ranking).tolist()
+        rows = zip(pictures, scores, online, learned, strict=True)
         return [
-            Match(paths[picture], score, is_online, stacks.get(picture, ()))
-            for picture, score, is_online in zip(pictures, scores, online, strict=True)
+            Match(paths[picture], score, is_online, stacks.get(picture, ()), is_learned)
+            for picture, score, is_online, is_learned in rows
             if picture in paths
         ]

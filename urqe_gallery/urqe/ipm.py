@@ -43,7 +43,16 @@ class Ipm:
     def solve(self, surprises: Floats) -> Floats:
         """The weights by which S[:,E] is multiplied."""
         whitener = self._whitener[: self._size, : self._size]
-        return (whitener @ surprises) @ whitener
+        return whitener.T @ (whitener @ surprises)
+
+    def regress(self, features: Floats, variance: float, surprises: Floats) -> Floats:
+        """The coefficients of features × evidence, had S also held `variance · FᵀF`.
+
+        What they leave of the surprises is then solved as usual.
+        """
+        solved = self.solve(features.T)
+        precision = np.eye(len(features)) / variance + features @ solved
+        return np.linalg.solve(precision, surprises @ solved)
 
     def explain(self, covariances: Floats, surprises: Floats) -> Floats:
         """What each piece of evidence adds to the estimate of a variable (3.8)."""

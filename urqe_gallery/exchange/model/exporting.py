@@ -13,17 +13,20 @@ from urqe_gallery.exchange.model import file
 from urqe_gallery.files import atomic_write
 from urqe_gallery.library.lessons import KEYWORD, PHRASE, PICTURE, SEARCH, Lessons, gather
 from urqe_gallery.library.omission import Mentions
+from urqe_gallery.library.seeds import fitted_map
 from urqe_gallery.progress import Progress
 from urqe_gallery.query import LIKED
 from urqe_gallery.search.index.codes import SHARPNESS
-from urqe_gallery.search.index.coselection import CONFIDENCE
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.index.sizes import EMBEDDING_AXES
 from urqe_gallery.spelling import LEVEL, key_of
 from urqe_gallery.urqe import Model
 
+# The engine's r: a pair chosen together once predicts a quarter.
+_CONFIDENCE = 3.0
 _STAGE = "Exporting"
 _STEPS = 4
+_MAP_SAMPLE = 5_000
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def contents(lessons: Lessons) -> ExportContents:
 
 def network_of(lessons: Lessons) -> Model:
     """The RLN from these records alone, so that nothing left out shows through."""
-    model = Model.empty(CONFIDENCE)
+    model = Model.empty(_CONFIDENCE)
     model.set_records(
         {
             key: [variable for variable, value in record.values.items() if value >= LIKED]
@@ -74,12 +77,13 @@ def export_model(
     progress(_STAGE, 0, _STEPS)
     lessons, variables = gather(index.store, leave_out)
     progress(_STAGE, 1, _STEPS)
-    weights = _factor(index, variables, lessons if leave_out else None)
+    weights: Any = network_of(lessons).factor
+    weights.resize((len(variables),) * 2)
     progress(_STAGE, 2, _STEPS)
     pictures = np.array(variables[: lessons.kinds.count(PICTURE)], np.int64) // 2
     arrays = {
         **file.pack(lessons),
-        "confidence": np.array(CONFIDENCE),
+        "confidence": np.array(_CONFIDENCE),
         "weights_data": weights.data.astype(np.float32),
         "weights_indices": weights.indices.astype(np.int32),
         "weights_indptr": weights.indptr.astype(np.int64),
@@ -91,29 +95,26 @@ def export_model(
     return contents(lessons)
 
 
-def _factor(index: Index, variables: list[int], abridged: Lessons | None) -> Any:
-    """The weights in the file's numbering: the library's own, unless something was left out."""
-    if abridged is None:
-        index.settle()
-        with index.current():
-            factor: Any = index.coselection.model.factor
-    else:
-        factor, variables = network_of(abridged).factor, list(range(len(variables)))
-    factor.resize((max(variables, default=0) + 1,) * 2)
-    return factor[variables][:, variables]
-
-
 def _seeds(index: Index, pictures: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
-    """The pictures' content codes: zeros for one that is not here."""
+    """The pictures' content codes, zeros for one that is not here, and maps back to vectors."""
     with index.current():
         catalogue = index.catalogue
         codes = catalogue.codes[pictures]
         is_shown = catalogue.is_shown[pictures]
         embedding_axes = EMBEDDING_AXES if catalogue.projection.has_embedding else 0
-    values = codes.values * is_shown[:, None]
-    return {
-        "colour_seeds": values[:, EMBEDDING_AXES:],
-        "meaning_seeds": values[:, :embedding_axes],
+        is_embedded = is_shown & (catalogue.embedding_scale[pictures] > 0)
+    arrays = {
+        "colour_seeds": codes.values[:, EMBEDDING_AXES:] * is_shown[:, None],
+        "meaning_seeds": codes.values[:, :embedding_axes] * is_embedded[:, None],
         "seed_scales": codes.scale * is_shown,
         "seed_falloff": np.array(SHARPNESS / 2),
     }
+    for name, (signal, _) in file.SEEDED.items():
+        seeds = arrays[f"{name}_seeds"]
+        rows = np.flatnonzero(seeds.any(axis=1))
+        rows = rows[:: len(rows) // _MAP_SAMPLE + 1]
+        found, vectors = catalogue.raw(signal, pictures[rows])
+        if len(found):
+            arrays[f"{name}_map"] = fitted_map(seeds[rows[np.isin(pictures[rows], found)]], vectors)
+            arrays[f"{name}_version"] = np.array(index.store.derived.versions[signal])
+    return arrays

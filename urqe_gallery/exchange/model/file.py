@@ -14,11 +14,18 @@ from numpy.typing import NDArray
 from urqe_gallery import limits
 from urqe_gallery.errors import GalleryError, InvalidInputError, LimitError, NotFoundError
 from urqe_gallery.library.lessons import PHRASE, PICTURE, SEARCH, TAGS, Lessons, Record
+from urqe_gallery.library.seeds import Seeds
 from urqe_gallery.paths import printable
+from urqe_gallery.search.index.sizes import COLOUR_AXES, EMBEDDING_AXES
 from urqe_gallery.spelling import keyword_name, tidy
 
 FORMAT = "urqe-gallery-model"
 VERSION = 1
+SEEDED = {
+    "colour": ("colour", (COLOUR_AXES, 1017)),
+    "meaning": ("embedding", (EMBEDDING_AXES, 768)),
+}
+"""By the name of their arrays: the signals that have seeds, and the sizes of seed and vector."""
 
 _FINGERPRINT = re.compile(r"\d{1,3}:[0-9a-f]{32,128}")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -104,7 +111,22 @@ def _unpack(file: Mapping[str, NDArray[Any]]) -> Lessons:
         _require(_UUID.fullmatch(record.uuid) and members.count(PHRASE) <= (record.kind == SEARCH))
         _require(members.count(PICTURE) <= limits.MARKS_IN_SEARCH)
         _require(record.kind == SEARCH or members.count(PICTURE) == 1)
-    return Lessons(kinds, names, records)
+    seeds = {
+        signal: _seeds(file, name, kinds.count(PICTURE), shape)
+        for name, (signal, shape) in SEEDED.items()
+        if f"{name}_map" in file
+    }
+    return Lessons(kinds, names, records, seeds)
+
+
+def _seeds(
+    file: Mapping[str, NDArray[Any]], name: str, count: int, shape: tuple[int, int]
+) -> Seeds:
+    codes, mapping = file[f"{name}_seeds"], file[f"{name}_map"]
+    _require(codes.dtype == np.int8 and codes.shape == (count, shape[0]))
+    _require(mapping.dtype == np.float16 and mapping.shape == (shape[0] + 1, shape[1]))
+    _require(np.isfinite(mapping).all())
+    return Seeds(tidy(str(file[f"{name}_version"])), codes, mapping)
 
 
 def _checked_name(kind: int, name: str) -> str:

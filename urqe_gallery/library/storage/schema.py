@@ -248,11 +248,30 @@ DELETE FROM tags WHERE (picture, word) IN (
 DROP TABLE file_keywords;
 """
 
+_SEEDS = """
+-- See `library/seeds.py`.
+CREATE TABLE seed_maps (
+    import INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
+    signal TEXT NOT NULL,
+    version TEXT NOT NULL,
+    map BLOB NOT NULL,
+    PRIMARY KEY (import, signal)
+);
+CREATE TABLE seeds (
+    picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+    signal TEXT NOT NULL,
+    import INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
+    code BLOB NOT NULL,
+    PRIMARY KEY (picture, signal, import)
+) WITHOUT ROWID;
+"""
+
 MIGRATIONS: list[tuple[str, str]] = [
     ("create the library", _TABLES + "".join(_journal_triggers())),
     ("queue work by signal", _SIGNALS),
     ("follow edits, and merge keywords three ways", _IDENTITY),
     ("note each cache", "CREATE TABLE caches (name TEXT PRIMARY KEY, token TEXT NOT NULL)"),
+    ("keep what imported pictures look like", _SEEDS),
 ]
 """Named SQL scripts. A library of format n has had the first n; never edit a released one.
 

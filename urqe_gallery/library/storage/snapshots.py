@@ -21,7 +21,7 @@ T = TypeVar("T")
 Name = Literal["pictures", "network"]
 
 # Raise this whenever a snapshot's arrays change in name or meaning.
-_LAYOUT = 3
+_LAYOUT = 4
 
 
 def save(store: Store, name: Name, revision: int, arrays: Mapping[str, Any]) -> None:

@@ -19,7 +19,10 @@ from urqe_gallery.library.storage.vocabulary import (
     intern_phrase,
 )
 
-_TABLES = ("imports", "words", "tags", "refusals", "searches", "marks", "search_words")
+_TABLES = (
+    *("imports", "seed_maps", "seeds"),
+    *("words", "tags", "refusals", "searches", "marks", "search_words"),
+)
 # Room for the parameters of any inverse: the columns of the widest table, and its key.
 _PARAMETERS = 16
 

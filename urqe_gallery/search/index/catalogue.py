@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from urqe_gallery.arrays import Floats, Ids, grown
 from urqe_gallery.library.pictures import Pictures
+from urqe_gallery.library.seeds import seeded_vectors
 from urqe_gallery.library.storage import snapshots
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.search.index.codes import Codes
@@ -101,6 +102,7 @@ class Catalogue:
             shown = pictures[self.is_shown[pictures]]
             # In the order of content, so that equal libraries round alike to the last bit.
             self._encode(self.sample(shown, len(shown)))
+            self._encode_absent(pictures[~self.is_shown[pictures] & (pictures > 0)])
             self.version = object()
         self.revision = revision
 
@@ -185,3 +187,23 @@ class Catalogue:
                 self._arrays[name][chunk] = column
             chunk, palettes = self.raw("palette", chunk)
             self.palette[chunk] = np.rint(palettes).reshape(-1, PALETTE_SIZE)
+
+    def _encode_absent(self, pictures: Ids) -> None:
+        """Pictures that were deleted, or only ever imported, still say what a past search meant."""
+        self.scale[pictures] = self.fade[pictures] = self.embedding_scale[pictures] = 0
+        for start in range(0, len(pictures) if self.projection.arrays else 0, _CHUNK):
+            chunk = pictures[start : start + _CHUNK]
+            colours, embeddings = (
+                seeded_vectors(self._store, signal, chunk)
+                | dict(zip(*self.raw(signal, chunk), strict=True))
+                for signal in ("colour", "embedding")
+            )
+            if colours:
+                found = np.array(list(colours))
+                own = np.array([embeddings[each] for each in colours if each in embeddings])
+                embedded = np.isin(found, list(embeddings))
+                codes, _ = self.projection.encode(
+                    Vectors(np.array(list(colours.values())), own, embedded)
+                )
+                for name, column in vars(codes).items():
+                    self._arrays[name][found] = column

@@ -65,6 +65,13 @@ class Codes:
         rows = np.arange(len(others)) if rows is None else rows
         return products(self.values.astype(np.int16), self.scale, others.values, others.scale, rows)
 
+    def along(self, others: "Codes", rows: Ids | None = None) -> Floats:
+        """Like `products`, with the others scaled to length 1."""
+        from urqe_gallery.search.index.loops import lengths
+
+        rows = np.arange(len(others)) if rows is None else rows
+        return self.products(others, rows) / lengths(others.values, others.scale, rows)
+
     def kernel(self, others: "Codes", rows: Ids | None = None) -> Floats:
         """Like `products`, but the content kernel."""
         result = self.products(others, rows)
@@ -75,24 +82,22 @@ class Codes:
         result *= others.fade if rows is None else others.fade[rows]
         return result
 
-    def direction(self, weights: Floats) -> Floats:
-        """The query vector: the unit direction in which these weighted marks raise scores."""
-        direction = (weights * self.fade * self.scale).astype(np.float32) @ self.values
-        return direction / (float(np.linalg.norm(direction)) + 1e-20)
+    def linear(self, weights: Floats) -> tuple[Floats, float]:
+        """The query vector q and the offset b: `weights @ kernel` is about `fade · (b + q·φ)`."""
+        faded = (weights * self.fade).astype(np.float32)
+        slope = float(np.expm1(SHARPNESS * _CLOSE)) / _CLOSE
+        return slope * (faded * self.scale) @ self.values, (1 - _FLOOR) * float(faded.sum())
 
-    def scan(self, marks: "Codes", mixtures: Floats, known: Floats) -> Floats:
-        """`known` plus a linear approximation of `mixtures @ marks.kernel(self)`.
+    def scan(self, vector: Floats, offset: float, centres: Floats, known: Floats) -> Floats:
+        """First `known` plus that approximation; then the log of the Gaussian around each centre.
 
-        The marks are summed first, so the cost does not grow with their number.
+        The marks are summed beforehand, so the cost does not grow with their number.
         """
         from urqe_gallery.search.index.loops import scan
 
-        faded = (mixtures * marks.fade).astype(np.float32)
-        slope = float(np.expm1(SHARPNESS * _CLOSE)) / _CLOSE
-        sums = Codes.of(slope * (faded @ marks.points))
-        offsets = (1 - _FLOOR) * faded.sum(axis=1)
-        queries = (sums.values.astype(np.int16), sums.scale, offsets)
-        result = np.empty((len(mixtures), len(self)), np.float32)
+        sums = Codes.of(np.vstack([vector, SHARPNESS * centres]))
+        queries = (sums.values.astype(np.int16), sums.scale, offset)
+        result = np.empty((len(sums), len(self)), np.float32)
         scan_rows = partial(scan, queries, (self.values, self.scale, self.fade), known, result)
         shares = min(usable_cores(), _MOST_THREADS, len(self) // _ROWS_PER_THREAD + 1)
         own, *others = pairwise(len(self) * share // shares for share in range(shares + 1))
@@ -100,4 +105,6 @@ class Codes:
         scan_rows(*own)
         for helper in helping:
             helper.result()
+        if len(centres):
+            result[1:] += np.log(self.fade + np.float32(1e-12))
         return result

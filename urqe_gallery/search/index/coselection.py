@@ -1,21 +1,28 @@
-"""What was chosen together: the engine's model of the library's records."""
+"""What was chosen together: the library's records, and the RLN's links through them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
-from urqe_gallery.arrays import Floats, Ids
-from urqe_gallery.library.records import Records
+from urqe_gallery.arrays import Floats, Ids, Mask
+from urqe_gallery.library.records import Records, picture_variable
 from urqe_gallery.library.storage import snapshots
 from urqe_gallery.library.storage.store import Store
-from urqe_gallery.urqe import Model
+from urqe_gallery.search.index.concepts import Concepts
+from urqe_gallery.urqe import Network
+from urqe_gallery.urqe.growing.snapshot import flatten, restore
 
-CONFIDENCE = 3.0
-"""The engine's r: a pair chosen together once predicts a quarter."""
+Through = Literal["all", "subjects", "personal"]
+"""Which records a push uses. Content explains those about subjects, and not the personal ones."""
 
-# Rows of weights that one round of a push may read: a fraction of a millisecond.
-_PUSH_BUDGET = 800
+DAMPING: dict[Through, float] = {"all": 0.6, "subjects": 0.6, "personal": 0.9}
+"""The share that each hop passes on. Where content cannot help, chains are all there is."""
+
+# A link is at half strength within a group of this size, and so is a record beside small ones.
+_HALF_SIZE = 200
+_FAINTEST = 0.005
 
 
 @dataclass(frozen=True)
@@ -49,57 +56,97 @@ def _totals(parts: list[tuple[Ids, Floats]]) -> tuple[Ids, Floats]:
     return ids, np.bincount(positions, np.concatenate([each for _, each in parts])).astype(float)
 
 
+@dataclass
+class _Marks:
+    """Each record's members, and its dislikes. Both have the same slots."""
+
+    liked: Network = field(default_factory=Network)
+    disliked: Network = field(default_factory=Network)
+
+
 class CoSelection:
-    """Follows the library by revision. `version` changes whenever the weights do."""
+    """Follows the library by revision. `version` changes whenever the records do."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._records = Records(store.database)
-        saved = snapshots.load(store, "network", lambda at, arrays: (at, Model.from_arrays(arrays)))
-        self.revision, self.model = saved or (-1, Model.empty(CONFIDENCE))
+        saved = snapshots.load(store, "network", lambda at, own: (at, restore(_Marks(), own, "")))
+        self.revision, marks = saved or (-1, _Marks())
+        self._marks: _Marks = marks
+        self.concepts = Concepts(self._marks.liked.records)
+        self._weights: dict[Through, tuple[object, Floats]] = {}
         self.version = object()
         self.unsaved = 0
 
     def save(self) -> None:
         self.unsaved = 0
-        snapshots.save(self._store, "network", self.revision, self.model.to_arrays())
+        snapshots.save(self._store, "network", self.revision, flatten(self._marks, ""))
 
     def catch_up(self) -> None:
-        revision, records, ties = self._records.changed(self.revision)
-        if records:
-            # After a bulk edit, a waiting click goes first; `Index.tidy` does the rest.
-            self.model.set_records(records, ties, hurry=self.revision >= 0)
+        revision, liked, disliked = self._records.changed(self.revision)
+        if liked:
+            self.concepts.outdate(self._marks.liked.records.change(liked, {})[2])
+            self._marks.disliked.records.change(disliked, {})
             self.version = object()
-            self.unsaved += len(records)
+            self.unsaved += len(liked)
         self.revision = revision
 
-    def settle(self, limit: int | None = None) -> None:
-        if not self.model.is_settled:
-            self.model.settle(limit)
-            self.version = object()
-            self.unsaved += 1
-
     def counts(self, variables: Ids) -> Floats:
-        known = self.model.counts
+        known = self._marks.liked.records.counts
         result = np.zeros(len(variables))
         is_known = variables < len(known)
         result[is_known] = known[variables[is_known]]
         return result
 
-    def links(self, variable: int) -> Links:
-        """One thresholded push, scaled so that it can serve as a column of a kernel."""
-        known = self.model.counts
-        count = float(known[variable]) if variable < len(known) else 0.0
-        if not count:
+    def links(self, variable: int, through: Through = "all") -> Links:
+        """One push, as a column of a kernel: about 1 within a small group, and less in a large."""
+        damping = DAMPING[through]
+        reached, values = self._marks.liked.spread(variable, damping, self._weighed(through))
+        if not len(reached):
             return NO_LINKS
-        reached, values = self.model.spread(variable, budget=_PUSH_BUDGET)
-        strengths = values * (count + CONFIDENCE) / np.sqrt((known[reached] + 1.0) * (count + 1))
-        is_word = reached % 2 == 1
+        own = values[reached == variable][0]
+        scale = 1 / (own + 1 / _HALF_SIZE / (1 - damping))
+        strengths = values * scale * self._undisputed(variable, reached)
+        is_kept = (strengths > _FAINTEST * own * scale) & (reached != variable)
+        words, pictures = is_kept & (reached % 2 == 1), is_kept & (reached % 2 == 0)
         ids = reached.astype(np.int64) // 2
-        own = count / (count + 1)
-        return Links(ids[~is_word], strengths[~is_word], ids[is_word], strengths[is_word], own)
+        return Links(ids[pictures], strengths[pictures], ids[words], strengths[words], own * scale)
 
-    def shared_searches(self, first: int, second: int) -> list[int]:
-        """The past searches that hold both variables."""
-        keys = np.intersect1d(self.model.records_of(first), self.model.records_of(second))
-        return [int(key) // 2 for key in keys if key % 2 == 0]
+    def searches_with(self, *variables: int) -> list[int]:
+        """The past searches that hold all of these variables, oldest first."""
+        first, *others = (self._marks.liked.records.keys_of(each) for each in variables)
+        for keys in others:
+            first = np.intersect1d(first, keys)
+        return list((first[first % 2 == 0] // 2).tolist())
+
+    def were_liked(self, pictures: Ids) -> Mask:
+        """In any past search."""
+        records = self._marks.liked.records
+        nodes, slots = records.holders.gather(records.nodes(picture_variable(pictures)))
+        return np.isin(pictures, records.variables[nodes[records.keys[slots] % 2 == 0]] // 2)
+
+    def _weighed(self, through: Through) -> Floats:
+        """By slot. In a record of very many pictures, being together says little."""
+        records, is_personal = self._marks.liked.records, self.concepts.is_personal
+        made_from = (self.version, self.concepts.version)
+        if through not in self._weights or self._weights[through][0] != made_from:
+            weights = 1 / (1 + (np.diff(records.members.spans).ravel() / _HALF_SIZE) ** 2)
+            if through != "all":
+                weights[: len(is_personal)] *= is_personal == (through == "personal")
+            self._weights[through] = (made_from, weights)
+        return self._weights[through][1]
+
+    def _undisputed(self, variable: int, reached: Ids) -> Floats | float:
+        """A link weakens as its picture is disliked in records that hold `variable`."""
+        liked, disliked = self._marks.liked.records, self._marks.disliked.records
+        slots = liked.slots_of(variable)
+        against = np.sort(disliked.variables[disliked.members.gather(slots)[1]])
+        if not len(against):
+            return 1.0
+        together = np.sort(liked.variables[liked.members.gather(slots)[1]])
+        pros, cons = (
+            each.searchsorted(reached, "right") - each.searchsorted(reached)
+            for each in (together, against)
+        )
+        shares: Floats = ((pros + 1) / (pros + 1 + cons)) ** 2
+        return shares

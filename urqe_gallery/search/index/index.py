@@ -22,7 +22,7 @@ from urqe_gallery.search.index.catalogue import PROJECTION_SAMPLE, Catalogue
 from urqe_gallery.search.index.coselection import CoSelection
 from urqe_gallery.search.index.phrases import Phrases
 from urqe_gallery.spelling import leaf_of, text_key
-from urqe_gallery.urqe import Model
+from urqe_gallery.urqe import Network
 
 # The projection is fitted again once the library has changed size by this share.
 _DRIFT_WHILE_INDEXING = 1.0
@@ -30,10 +30,6 @@ _DRIFT_AT_REST = 0.1
 # A snapshot is saved once catching up from the old one would take about as long as saving.
 _UNSAVED_SHARE = 0.005
 _UNSAVED_RECORDS = 5
-# Rows of weights refreshed at a time: about as long as a click may be kept waiting.
-_SETTLE_STEP = 300
-# Closing refreshes at most so many, and leaves the rest to the next start.
-_SETTLED_AT_CLOSE = 50_000
 
 
 class Index:
@@ -78,6 +74,7 @@ class Index:
         if self._coselection is None:
             self._coselection = CoSelection(self.store)
             self._coselection.catch_up()
+        self._coselection.concepts.follow(self.catalogue)
         return self._coselection
 
     def parts(self, signal: str, pictures: Ids) -> dict[int, list[Part]]:
@@ -116,25 +113,21 @@ class Index:
             self._refit(_DRIFT_WHILE_INDEXING)
 
     def tidy(self) -> None:
-        """Do the work that can wait: fit the projection, settle the weights, and save both."""
+        """Do the work that can wait: fit the projection, and save what is in memory."""
         with self.current():
             is_small = np.count_nonzero(self.catalogue.is_shown) <= PROJECTION_SAMPLE
         self._refit(0.0 if is_small else _DRIFT_AT_REST)
-        self.settle()
+        with self.current():
+            self.coselection.catch_up()
         self._save()
-
-    def settle(self) -> None:
-        """Bring all weights up to date, in steps between which searches may run."""
-        while not self._settle_some():
-            pass
 
     def warm_up(self) -> None:
         from urqe_gallery.search.index import loops
 
         loops.warm_up()
-        sample = Model.empty()
-        sample.set_records({0: [0, 1]})
-        sample.spread(0)
+        sample = Network()
+        sample.records.change({0: [0, 1]}, {})
+        sample.spread(0, 0.0, np.ones(1))
         with self.current():
             self.coselection.catch_up()
             has_embedding = self.catalogue.projection.has_embedding
@@ -146,7 +139,6 @@ class Index:
             if self._coselection is not None:
                 # Or it would save searches that another process has since forgotten.
                 self._coselection.catch_up()
-                self._coselection.settle(_SETTLED_AT_CLOSE)
             self._catch_up_with_derived()
             self._save()
         self._catalogue = self._coselection = None
@@ -188,8 +180,3 @@ class Index:
         fresh.catch_up()
         with self._lock:
             self._catalogue = fresh
-
-    def _settle_some(self) -> bool:
-        with self.current():
-            self.coselection.settle(_SETTLE_STEP)
-            return self.coselection.model.is_settled

@@ -11,7 +11,7 @@ from urqe_gallery.urqe import Ipm, varied_order
 Bytes = NDArray[np.int8]
 # Queries come widened, which saves the loop from doing it for every picture.
 Shorts = NDArray[np.int16]
-Queries = tuple[Shorts, Floats, Floats]  # Their values, scales and constant terms.
+Queries = tuple[Shorts, Floats, float]  # Their values and scales, and the first one's offset.
 Library = tuple[Bytes, Floats, Floats]  # The fields of its `Codes`.
 
 
@@ -39,16 +39,36 @@ def products(
 
 
 @compiled
+def lengths(codes: Bytes, scale: Floats, rows: Ids) -> Floats:
+    """Never quite 0."""
+    result = np.empty(len(rows), np.float32)
+    for position, row in enumerate(rows):
+        result[position] = np.sqrt(dot(codes, row, codes, row)) * scale[row] + 1e-12
+    return result
+
+
+@compiled
+def sum_directions(codes: Bytes, rows: Ids, groups: Ids, count: int) -> Floats:
+    sums = np.zeros((count, CODE_SIZE), np.float32)
+    for position, row in enumerate(rows):
+        scale, group = 1 / np.sqrt(dot(codes, row, codes, row)), groups[position]
+        for i in range(CODE_SIZE):
+            sums[group, i] += scale * codes[row, i]
+    return sums
+
+
+@compiled
 def scan(sums: Queries, library: Library, known: Floats, out: Floats, start: int, end: int) -> None:
     """One pass over some rows, for all queries. A picture known to be -inf is not read."""
-    (queries, query_scale, offsets), (codes, scale, fade) = sums, library
+    (queries, query_scale, offset), (codes, scale, fade) = sums, library
     for row in range(start, end):
-        for query in range(len(queries)):
-            score = known[row]
-            if score > -np.inf:
-                product = dot(codes, row, queries, query) * scale[row] * query_scale[query]
-                score += fade[row] * (offsets[query] + product)
-            out[query, row] = score
+        if known[row] == -np.inf:
+            out[:, row] = -np.inf
+            continue
+        product = dot(codes, row, queries, 0) * scale[row] * query_scale[0]
+        out[0, row] = known[row] + fade[row] * (offset + product)
+        for query in range(1, len(queries)):
+            out[query, row] = dot(codes, row, queries, query) * scale[row] * query_scale[query]
 
 
 @compiled
@@ -110,7 +130,9 @@ def warm_up() -> None:
     code, query = np.ones((1, CODE_SIZE), np.int8), np.ones((1, CODE_SIZE), np.int16)
     one, row = np.ones(1, np.float32), np.zeros(1, np.int64)
     products(query, one, code, one, row)
-    scan((query, one, one), (code, one, one), one, one[None], 0, 1)
+    lengths(code, one, row)
+    sum_directions(code, row, row, 1)
+    scan((query, one, 1.0), (code, one, one), one, one[None], 0, 1)
     add_links(np.zeros(2, np.int64), row, one, one, one)
     links_to(row, row, one, row)
     Ipm().extend(np.ones((1, 1)), 1.0)

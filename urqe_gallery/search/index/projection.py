@@ -37,6 +37,8 @@ _CROWD_SHARE = 0.03
 _SMALLEST_CROWD = 5
 _CROWD_POWER = 0.65
 _STRETCH_RANGE = (0.7, 1.5)
+_GUESS_SHARPNESS = 12.0
+_CONTRAST_FLOOR = 0.6
 _CHUNK = 1_000
 
 
@@ -70,16 +72,18 @@ class Projection:
                 arrays[f"{signal}_map"] = arrays[f"{signal}_map"] @ whitener
         if projection.has_embedding:
             arrays["embedding_unmap"] = np.linalg.pinv(arrays["embedding_map"], rcond=1e-4)
-        colour_only = sample._replace(embedded=np.zeros_like(sample.embedded))
-        for name, vectors, rows in (
-            ("embedding", sample, np.flatnonzero(sample.embedded)),
-            ("colour", colour_only, np.arange(len(sample.colour))),
-        ):
-            references = projection._directions(vectors)[0][rows[:_REFERENCES]]
-            arrays[f"{name}_references"] = references
-            arrays[f"{name}_power"] = np.array(_CROWD_POWER * min(len(rows) / _FULLY_SPREAD, 1))
-            arrays[f"{name}_room"] = _room(references, references).sum() / max(len(references), 1)
+        directions, _ = projection._directions(sample)
+        rows = np.flatnonzero(sample.embedded | (not projection.has_embedding))
+        arrays["references"] = references = directions[rows[:_REFERENCES]]
+        arrays["power"] = np.array(_CROWD_POWER * min(len(rows) / _FULLY_SPREAD, 1))
+        arrays["room"] = _room(references, references).mean()
+        arrays["contrast"] = _contrast(directions)
         return projection
+
+    @property
+    def contrast(self) -> Floats:
+        """A map that whitens the codes' directions, and keeps their mean square at 1."""
+        return self.arrays.get("contrast", np.eye(CODE_SIZE, dtype=np.float32))
 
     @property
     def has_embedding(self) -> bool:
@@ -88,13 +92,11 @@ class Projection:
     def encode(self, vectors: Vectors) -> tuple[Codes, Floats]:
         """The codes, and the scales that restore their embeddings: 0 where there is none."""
         directions, lengths = self._directions(vectors)
-        stretch = np.ones(len(directions), np.float32)
-        for name, rows in (("embedding", lengths > 0), ("colour", lengths == 0)):
-            references = self.arrays[f"{name}_references"]
-            if rows.any() and len(references):
-                crowding = self.arrays[f"{name}_room"] / _room(directions[rows], references)
-                stretch[rows] = crowding ** self.arrays[f"{name}_power"]
-        stretch = stretch.clip(*_STRETCH_RANGE)
+        references = self.arrays["references"]
+        if self.has_embedding and not lengths.all():
+            directions[lengths == 0] = _completed(directions[lengths == 0], references)
+        crowding = self.arrays["room"] / _room(directions, references)
+        stretch = (crowding ** self.arrays["power"]).clip(*_STRETCH_RANGE).astype(np.float32)
         return Codes.of(directions * stretch[:, None]), lengths / stretch / EMBEDDING_SHARE**0.5
 
     def mean_embedding(self, codes: Codes, scales: Floats) -> Floats:
@@ -166,6 +168,28 @@ def _neighbour_whitener(part: Floats, directions: Floats) -> Floats:
     gains = (relative + _NEIGHBOUR_FLOOR) ** (-_NEIGHBOUR_WHITENING * _strength(len(part)))
     whitener: Floats = axes * gains
     return whitener
+
+
+def _completed(directions: Floats, references: Floats) -> Floats:
+    """Directions of colour alone, given the embedding that references of those colours have.
+
+    Left all colour, pictures that await their embedding would rank below all that have one.
+    """
+    embeddings, colours = np.hsplit(references, [EMBEDDING_AXES])
+    cosines = directions[:, EMBEDDING_AXES:] @ unit(colours).T
+    weights = np.exp(_GUESS_SHARPNESS * (cosines - cosines.max(axis=1, keepdims=True)))
+    share = EMBEDDING_SHARE * _strength(len(references))
+    completed: Floats = directions * (1 - share) ** 0.5
+    completed[:, :EMBEDDING_AXES] = share**0.5 * unit(weights @ embeddings)
+    return completed
+
+
+def _contrast(directions: Floats) -> Floats:
+    variances, axes = np.linalg.eigh(directions.T @ directions / len(directions))
+    relative = variances.clip(0) * CODE_SIZE
+    gains = (relative + _CONTRAST_FLOOR) ** (-0.5 * _strength(len(directions)))
+    contrast: Floats = axes * gains / np.sqrt(max(variances @ gains**2, 1e-12))
+    return contrast.astype(np.float32)
 
 
 def _room(directions: Floats, references: Floats) -> Floats:

@@ -1,35 +1,66 @@
 """Why a picture was suggested: the terms of its score, each with its own sentence."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from urqe_gallery.arrays import Mask
+from urqe_gallery.library.history import History
 from urqe_gallery.paths import printable
 from urqe_gallery.query import Example
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.ranking.marks import LINK_WEIGHT
-from urqe_gallery.search.ranking.ranker import Ranker
+from urqe_gallery.search.ranking.ranker import Ranker, Ranking
 from urqe_gallery.search.results import Reason
 
 # A term below this share of the largest is not worth a sentence.
 _LEAST_SHARE = 0.1
 _MOST_REASONS = 6
+_LEAST_LEARNED, _LEARNED_SHARE = 0.1, 0.4
 
 
 def reasons(index: Index, ranker: Ranker, picture: int) -> list[Reason]:
     """What raised the picture, strongest first."""
-    terms = [(kind, term) for kind, term in ranker.prior.terms if term.values[picture] > 0]
+    every = [*ranker.prior.terms, *ranker.feedback]
+    terms = [(kind, term) for kind, term in every if term.values[picture] > 0]
     # Carrying a keyword implies that its letters match, and that it was chosen with it.
     carried = {term.text for _, term in terms if term.role == "tier"}
     found = [
-        Reason(kind, term.sentence, float(term.values[picture]), boxes=term.boxes(picture))
+        replace(
+            Reason(kind, why, 0) if isinstance(why := term.sentence, str) else why(picture),
+            weight=float(term.values[picture]),
+            boxes=term.boxes(picture),
+        )
         for kind, term in terms
         if term.text not in carried or not (term.is_literal or term.role == "bonus")
     ]
     found += _from_marks(index, ranker, picture)
+    by_concept = ranker.transfer.terms(np.array([picture]), np.zeros(1))[:-1, 0]
+    found += [
+        Reason("history", f"Is like what you chose in {History(index.store).cite(search)}", weight)
+        for search, weight in zip(
+            ranker.transfer.concepts.searches, by_concept.tolist(), strict=True
+        )
+        if weight > 0
+    ]
     found.sort(key=lambda reason: -reason.weight)
     floor = _LEAST_SHARE * max(found[0].weight, 0)
     return [reason for reason in found if reason.weight > floor][:_MOST_REASONS]
+
+
+def are_learned(index: Index, ranker: Ranker, ranking: Ranking) -> Mask:
+    """Which of these pictures owe much of their score to past searches."""
+    pictures, marks = ranking.pictures, ranker.marks
+    learned = ranker.transfer.terms(pictures, np.zeros(len(pictures))).sum(axis=0)
+    for _, term in (*ranker.prior.terms, *ranker.feedback):
+        learned += term.values[pictures] if term.is_learned else 0
+    if marks:
+        # A picture that is in no search is linked by its keywords alone.
+        learned += (
+            ranker.weights @ marks.links_to(pictures) * index.coselection.were_liked(pictures)
+        )
+    return np.asarray(learned > np.maximum(_LEAST_LEARNED, _LEARNED_SHARE * ranking.scores))
 
 
 def _from_marks(index: Index, ranker: Ranker, picture: int) -> Iterator[Reason]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from urqe_gallery.arrays import Floats, Ids, best
+from urqe_gallery.arrays import Floats, Ids, best, unit
 from urqe_gallery.query import Example, Marked, Query
 from urqe_gallery.search.index.codes import Codes
 from urqe_gallery.search.index.index import Index
@@ -17,7 +17,8 @@ from urqe_gallery.search.ranking import calibration
 from urqe_gallery.search.ranking.candidates import Candidates
 from urqe_gallery.search.ranking.marks import Marks
 from urqe_gallery.search.ranking.prior import BASE_CHANCE, Prior
-from urqe_gallery.search.ranking.terms import Scorer
+from urqe_gallery.search.ranking.terms import Scorer, Term
+from urqe_gallery.search.ranking.transfer import Transfer
 
 SHORTLIST = 1_000
 """Candidates taken from each scan. Raised to the library's size, it gives the exact model."""
@@ -64,6 +65,7 @@ class Ranking:
 
 class Ranker:
     def __init__(self, index: Index, scorers: Sequence[Scorer], query: Query[Marked]) -> None:
+        self._index = index
         self.catalogue = index.catalogue
         self.scorers = scorers
         self.prior = prior = Prior(index, scorers, query)
@@ -71,6 +73,8 @@ class Ranker:
         self.targets: Floats = np.zeros(0)
         self.surprises: Floats = np.zeros(0)
         self.weights: Floats = np.zeros(0)
+        self.transfer = Transfer(index, self.marks, self.targets, self.surprises)
+        self.feedback: list[tuple[str, Term]] = []
         self.candidates = Candidates(self.catalogue.codes)
         self._base = prior.chance + prior.bonus + np.float32(_TIER_STEP) * prior.tier
         self._base[~prior.allowed] = -np.inf
@@ -113,7 +117,11 @@ class Ranker:
         self.targets = np.array([wanted[each] for each in marks.marked])
         expected[(self.targets > 0) & ~marks.is_pseudo] *= _LIKE_FORESEEN
         self.surprises = self.targets - expected
+        self.transfer = Transfer(self._index, marks, self.targets, self.surprises)
+        self.surprises = self.surprises - self.transfer.foreseen
         self.weights = marks.ipm.solve(self.surprises)
+        own = {each: value for each, value in real.items() if isinstance(each, int)}
+        self.feedback = [(s.kind, term) for s in self.scorers if own for term in s.feedback(own)]
 
     def ranking(self, depth: int) -> Ranking:
         """At least the best `depth` pictures, if there are so many."""
@@ -127,9 +135,12 @@ class Ranker:
         known = self._base.copy()
         if marks:
             marks.add_links(self.weights, known)
+        for _, term in self.feedback:
+            known += term.values
         known[self._marked] = -np.inf
         candidates.admit(self._shortlist(known, count), marks.codes)
-        keys = known[candidates.pictures] + self.weights.astype(np.float32) @ candidates.kernel
+        content = self.weights.astype(np.float32) @ candidates.kernel
+        keys = known[candidates.pictures] + self.transfer.applied(content, candidates.pictures)
         # Without marks the keys tie, and halving would lose the newest pictures.
         if marks and len(keys) > _MOST_SHORTLISTS * count:
             kept = np.sort(best(keys, len(keys) // 2))
@@ -161,7 +172,9 @@ class Ranker:
         # Whatever links and the prior favour is a candidate, however unlike the marks it looks.
         favoured = np.flatnonzero(known > 2 * BASE_CHANCE)
         linked = favoured[best(known[favoured], _NEIGHBOURS)]
-        direction = marks.codes.direction(self.weights)
+        vector, offset = marks.codes.linear(self.weights)
+        vector += self.transfer.vector
+        direction = unit(vector)
         cosine = direction @ self._scanned_direction
         is_unmoved = count <= self._scanned and cosine > _UNMOVED_COSINE
         unmarked = int(np.count_nonzero(known[self.candidates.pictures] > -np.inf))
@@ -172,9 +185,8 @@ class Ranker:
         most = _LATER_NEIGHBOURHOODS if self._scanned else _FIRST_NEIGHBOURHOODS
         self._new_likes, self._scanned_direction, self._scanned = set(), direction, count
         groups = min(-(-len(likes) // _LIKES_PER_NEIGHBOURHOOD), most)
-        mixtures = np.zeros((1 + groups, len(marks)))
-        mixtures[0] = self.weights
-        mixtures[1 + np.arange(len(likes)) % max(groups, 1), likes] = 1
-        scores = self.catalogue.codes.scan(marks.codes, mixtures, known)
+        points = marks.codes[likes].points
+        centres = np.array([points[group::groups].mean(axis=0) for group in range(groups)])
+        scores = self.catalogue.codes.scan(vector, offset, centres.reshape(-1, CODE_SIZE), known)
         around_likes = [best(row, _NEIGHBOURS) for row in scores[1:]]
         return np.concatenate([best(scores[0], count), linked, *around_likes])

@@ -8,6 +8,7 @@ from urqe_gallery.arrays import Floats, Mask
 from urqe_gallery.query import Box, Marked, Query
 from urqe_gallery.search.index.coselection import NO_LINKS, Links
 from urqe_gallery.search.index.index import Index
+from urqe_gallery.search.results import Reason
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,17 @@ class Term:
 
     role: Literal["chance", "bonus", "tier", "veto"]
     values: Floats | Mask
-    sentence: str = ""
-    """For "why this?"."""
+    sentence: str | Callable[[int], Reason] = ""
+    """For "why this?": the same for all pictures, or made for one. Its weight is filled in."""
 
     text: str = ""
     """Which of the query's `texts` it answers."""
 
     is_literal: bool = False
     """Whether it comes from matching the letters of the text."""
+
+    is_learned: bool = False
+    """Whether it comes from past searches."""
 
     calibrated: Floats | None = None
     """For a chance that was flattened to leave marks room: the real one."""
@@ -51,6 +55,10 @@ class Scorer:
 
     def terms(self, query: Query[Marked], earlier: Sequence[Term]) -> Iterable[Term]:
         """`earlier` has the explained terms of the signals that are listed before this one."""
+        return ()
+
+    def feedback(self, marks: Mapping[int, float]) -> Iterable[Term]:
+        """Bonuses that depend on the marks together, where no fixed kernel would do."""
         return ()
 
     def links(self, picture: int) -> Links:

@@ -8,13 +8,13 @@ from itertools import combinations
 import numpy as np
 
 from urqe_gallery.arrays import Floats, Ids, unit
-from urqe_gallery.search.index.coselection import CONFIDENCE
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.spelling import LEVEL, key_of, leaf_of
 from urqe_gallery.urqe import Model, propose_from_weights
 
 # A keyword on fewer pictures has weights too thin to compare.
 _FEWEST_USES = 5
+_CONFIDENCE = 3.0
 _MOST_KEYWORDS = 1_000
 _WEIGHT_COSINE = 0.5
 # People use one word or the other, so two that share more of their pictures differ in meaning.
@@ -36,7 +36,7 @@ def synonyms(index: Index, count: int) -> list[list[str]]:
     # Among keywords alone: beside pictures, each one's own carriers would drown the rest.
     _, rows = np.unique(np.concatenate(carriers), return_inverse=True)
     columns = np.repeat(np.arange(len(common)), [len(pictures) for pictures in carriers])
-    model = Model.fit(csr_array((np.ones(len(rows)), (rows, columns))), CONFIDENCE, centre=False)
+    model = Model.fit(csr_array((np.ones(len(rows)), (rows, columns))), _CONFIDENCE, centre=False)
     groups = []
     for feature in propose_from_weights(model, threshold=_WEIGHT_COSINE):
         members = [(common[each][1], carriers[each]) for each in sorted(feature.variables)]

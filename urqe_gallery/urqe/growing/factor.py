@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from urqe_gallery.arrays import Floats, Integers, Mask, grown
-from urqe_gallery.urqe.growing.lists import Lists, pack, without
+from urqe_gallery.urqe.growing.lists import Lists, distinct, pack, without
 from urqe_gallery.urqe.growing.records import Records
 
 # Enough to hold a typical search whole; the cost of a row grows with the cube of this.
@@ -52,7 +52,11 @@ class Factor:
         self, records: Mapping[int, Sequence[int]], ties: Mapping[int, int], hurry: bool = False
     ) -> None:
         """Change the records, and refresh their members' rows; the others' too if they are few."""
-        touched, companions = self.records.change(records, ties)
+        moved, old_counts, edited = self.records.change(records, ties)
+        touched = distinct(np.concatenate([moved, self.records.members.gather(edited)[1]]))
+        # A node chosen more often than one that moved comes earlier, so its row cannot change.
+        counts = np.maximum(old_counts, self.records.holders.sizes(moved))
+        companions = self.records.companions(moved, counts)
         node_count = len(self.records.variables)
         self.nodes = grown(self.nodes, node_count)
         self.entries = grown(self.entries, node_count)

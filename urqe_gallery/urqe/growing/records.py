@@ -47,8 +47,12 @@ class Records:
     def node(self, variable: int) -> int:
         return int(self._nodes[variable]) if 0 <= variable < self.size else 0
 
+    def nodes(self, variables: Integers) -> Integers:
+        """Those of the variables that are known, as nodes."""
+        return self._nodes[variables[variables < self.size]]
+
     def keys_of(self, variable: int) -> Integers:
-        return np.sort(self.keys[self.holders[self.node(variable)]])
+        return np.sort(self.keys[self.slots_of(variable)])
 
     def variables_of(self, key: int) -> Integers:
         if key not in self._slots:
@@ -60,14 +64,13 @@ class Records:
         slots, nodes = self.members.gather(np.arange(len(self.keys)))
         return slots, self.variables[nodes]
 
+    def slots_of(self, variable: int) -> Integers:
+        return self.holders[self.node(variable)]
+
     def change(
         self, records: Mapping[int, Sequence[int]], ties: Mapping[int, int]
-    ) -> tuple[Integers, Integers]:
-        """Apply the changes; return the nodes they touch, and those that share a record with one.
-
-        Of the latter, a node chosen more often than the touched one, both before and after,
-        is left out: it comes earlier in the order, so its regression cannot have changed.
-        """
+    ) -> tuple[Integers, Integers, Integers]:
+        """Apply the changes. Returns the nodes that moved, their old counts, and edited slots."""
         keys = _integers(records, "record keys")
         listed = _variables(chain.from_iterable(records.values()))
         tied = _variables(ties)
@@ -91,13 +94,9 @@ class Records:
         self.members.edit(removed, added)
         self.holders.edit(pack(leaving, removed_slots), pack(joining, added_slots))
         self._recount(moved)
+        return moved, old_counts, distinct(np.concatenate([removed_slots, added_slots]))
 
-        edited_slots = distinct(np.concatenate([removed_slots, added_slots]))
-        touched = distinct(np.concatenate([moved, self.members.gather(edited_slots)[1]]))
-        highest_counts = np.maximum(old_counts, self.holders.sizes(moved))
-        return touched, self._companions(moved, highest_counts)
-
-    def _companions(self, nodes: Integers, counts: Integers) -> Integers:
+    def companions(self, nodes: Integers, counts: Integers) -> Integers:
         """Whatever shares a record with one of `nodes` and has at most that one's count."""
         slots = self.holders.gather(nodes)[1]
         ceilings = np.zeros(len(self.keys), counts.dtype)

@@ -1,4 +1,4 @@
-"""A `Factor` as named plain arrays, and back."""
+"""A `Factor`, or any such dataclass of arrays, as named plain arrays, and back."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,33 +15,33 @@ VERSION = 1
 
 
 def to_arrays(factor: Factor) -> dict[str, NDArray[Any]]:
-    return {"version": np.array(VERSION), **_flatten(factor, "")}
+    return {"version": np.array(VERSION), **flatten(factor, "")}
 
 
 def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Factor:
     if "version" not in arrays or not np.array_equal(arrays["version"], VERSION):
         raise ValueError(f"these arrays are not a model snapshot of version {VERSION}")
     with suppress(IndexError):
-        factor: Factor = _restore(Factor(ridge=0.0), arrays, "")
+        factor: Factor = restore(Factor(ridge=0.0), arrays, "")
         if _is_consistent(factor):
             return factor
     raise ValueError("the snapshot's arrays do not belong together")
 
 
-def _flatten(part: Any, name: str) -> dict[str, NDArray[Any]]:
+def flatten(part: Any, name: str) -> dict[str, NDArray[Any]]:
     if not is_dataclass(part):
         return {name: np.array(part)}
     arrays: dict[str, NDArray[Any]] = {}
     for field in fields(part):
-        arrays |= _flatten(getattr(part, field.name), f"{name}.{field.name}".lstrip("."))
+        arrays |= flatten(getattr(part, field.name), f"{name}.{field.name}".lstrip("."))
     return arrays
 
 
-def _restore(blank: Any, arrays: Mapping[str, NDArray[Any]], name: str) -> Any:
+def restore(blank: Any, arrays: Mapping[str, NDArray[Any]], name: str) -> Any:
     """Something of the same make as `blank`, filled from the arrays."""
     if is_dataclass(blank) and not isinstance(blank, type):
         parts = [
-            _restore(getattr(blank, field.name), arrays, f"{name}.{field.name}".lstrip("."))
+            restore(getattr(blank, field.name), arrays, f"{name}.{field.name}".lstrip("."))
             for field in fields(blank)
         ]
         return type(blank)(*parts)

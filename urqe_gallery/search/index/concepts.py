@@ -1,0 +1,136 @@
+"""What each past search's likes have in common, so that it applies to pictures in no record.
+
+A search is summed up by the mean direction of its likes. Searches that agree merge into a concept,
+whose linear discriminant against the library predicts any picture's membership. Nothing is
+trained, so forgetting a search leaves no trace.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from urqe_gallery.arrays import Floats, Ids, Integers, Mask, best, grown, unit
+from urqe_gallery.search.index.catalogue import Catalogue
+from urqe_gallery.search.index.codes import Codes
+from urqe_gallery.search.index.sizes import CODE_SIZE
+from urqe_gallery.urqe.growing.records import Records
+
+MOST_CONCEPTS = 4
+"""For one query: its own, and the look-alikes that it must be told from."""
+
+# Content explains a search whose likes have this mean cosine, and as much again ÷ √pairs.
+_EXPLAINED = 0.1
+# From so many likes on, a fainter likeness is no chance either, and is worth a concept.
+_MANY_LIKES, _FAINT = 4, 0.05
+_SEARCHES_COMPARED = 64
+# Cosines, after whitening: of a search with the query, and of two searches' underlying means.
+_RELATED, _AGREEING = 0.05, 0.7
+_LEAST_SIGNAL = 0.01
+# Membership counts from this share of the members' own, and no further than so much more.
+_MEMBERSHIP = 0.25, 0.55
+_BATCH = 4_000
+
+
+@dataclass(frozen=True)
+class Nearby:
+    """Some concepts: each one's discriminant, and the search that stands for it."""
+
+    discriminants: Codes
+    searches: list[int]
+
+    def memberships(self, codes: Codes, rows: Ids | None = None) -> Floats:
+        """Concepts × pictures."""
+        least, most = _MEMBERSHIP
+        return (self.discriminants.along(codes, rows) - least).clip(0, most)
+
+
+NO_CONCEPTS = Nearby(Codes.of(np.zeros((0, CODE_SIZE), np.float32)), [])
+
+
+class Concepts:
+    """Call `follow` before use. `version` changes whenever `is_personal` may have."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        self.version = object()
+        self.is_personal: Mask = np.zeros(0, bool)
+        """By slot: whether content fails to explain what was liked together."""
+        self._outdated: list[Integers] = [np.arange(len(records.keys))]
+        self._followed: object = None
+        self._scales: Floats = np.zeros(0, np.float32)
+        self._contrast: Floats = np.zeros(0)
+        # By search.
+        self._means = NO_CONCEPTS.discriminants
+        self._sizes: Floats = np.zeros(0, np.float32)
+        """0 for a search that makes no concept."""
+
+    def outdate(self, slots: Integers) -> None:
+        self._outdated.append(slots)
+
+    def follow(self, catalogue: Catalogue) -> None:
+        """Sum up again the searches that have changed, or whose pictures' codes have."""
+        records = self._records
+        if catalogue.version is not self._followed:
+            before = grown(self._scales, catalogue.size)[: catalogue.size]
+            changed = 2 * np.flatnonzero(before != catalogue.scale)
+            self._outdated.append(records.holders.gather(records.nodes(changed))[1])
+            self._followed, self._scales = catalogue.version, catalogue.scale.copy()
+            self._contrast = catalogue.projection.contrast
+        if not self._outdated:
+            return
+        slots, self._outdated = np.unique(np.concatenate(self._outdated)), []
+        slots = slots[records.keys[slots] % 2 == 0]
+        self.is_personal = grown(self.is_personal, len(records.keys))[: len(records.keys)]
+        count = int(records.keys[slots].max(initial=0)) // 2 + 1
+        self._means = Codes(*(grown(each, count) for each in vars(self._means).values()))
+        self._sizes = grown(self._sizes, count)
+        for start in range(0, len(slots), _BATCH):
+            self._sum_up(slots[start : start + _BATCH], catalogue)
+        self.version = object()
+
+    def near(self, likes: Codes) -> Nearby:
+        """The concepts that these liked pictures resemble most."""
+        searches = np.flatnonzero(self._sizes)
+        if not len(searches) or not len(likes) or not MOST_CONCEPTS:
+            return NO_CONCEPTS
+        contrast = self._contrast
+        query = unit(unit(likes.points).mean(axis=0) @ contrast)
+        rough = Codes.of((contrast @ query)[None]).along(self._means, searches)[0]
+        searches = searches[best(rough, _SEARCHES_COMPARED)]
+        means, sizes = self._means[searches].points @ contrast, self._sizes[searches]
+        fits = unit(means) @ query
+        # Each like's product with itself adds 1 ÷ size to the square of a mean.
+        signal = (((means**2).sum(axis=1) * sizes - 1) / (sizes - 1)).clip(0) + _LEAST_SIGNAL
+        centres = []
+        chosen: list[int] = []
+        while len(chosen) < MOST_CONCEPTS and fits.max() > _RELATED:
+            first = int(fits.argmax())
+            agrees = means @ means[first] > _AGREEING * np.sqrt(signal * signal[first])
+            agrees[first] = True
+            centre = (sizes * agrees) @ means / (sizes @ agrees)
+            centres.append(contrast @ centre / (centre @ centre))
+            chosen.append(int(searches[first]))
+            fits[agrees] = 0
+        return Nearby(Codes.of(np.array(centres)), chosen) if chosen else NO_CONCEPTS
+
+    def _sum_up(self, slots: Integers, catalogue: Catalogue) -> None:
+        from urqe_gallery.search.index.loops import sum_directions
+
+        owners, nodes = self._records.members.gather(slots)
+        pictures, is_word = np.divmod(self._records.variables[nodes], 2)
+        has_code = (is_word == 0) & (pictures < catalogue.size)
+        has_code[has_code] = catalogue.scale[pictures[has_code]] > 0
+        rows = slots.searchsorted(owners[has_code])
+        sums = sum_directions(catalogue.values, pictures[has_code], rows, len(slots))
+        sizes = np.bincount(rows, minlength=len(slots)).astype(np.float32)
+        pairs = (sizes * (sizes - 1) / 2).clip(1)
+        likeness = ((sums**2).sum(axis=1) - sizes) / (2 * pairs)
+        is_explained = likeness > _EXPLAINED * (1 + pairs**-0.5)
+        self.is_personal[slots] = ~is_explained & (sizes > 1)
+        searches = self._records.keys[slots] // 2
+        self._sizes[searches] = sizes * (
+            is_explained | (sizes >= _MANY_LIKES) & (likeness > _FAINT)
+        )
+        means = Codes.of(sums / sizes.clip(1)[:, None])
+        for name, column in vars(self._means).items():
+            column[searches] = getattr(means, name)
