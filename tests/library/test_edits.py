@@ -281,3 +281,18 @@ def test_a_folders_name_becomes_a_word_once_its_parent_is_added(gallery, tmp_pat
     assert ranking(gallery, text="rome")["a"] < 0.5
     gallery.index(tmp_path / "all")
     assert ranking(gallery, text="rome")["a"] > 0.5
+
+
+@pytest.mark.parametrize("is_retouched", [True, False])
+def test_a_twin_keeps_its_own_keywords_when_the_other_goes(gallery, tmp_path, is_retouched):
+    first = save_picture(tmp_path / "photos" / "a.jpg", comment="a")
+    twin = save_picture(first.with_name("b.jpg"), comment="b")
+    gallery.index(first.parent)
+    gallery.tag([first, twin], "dog")
+    gallery.tag([first], "print")
+    gallery.exchange.write_sidecars()
+    gallery.untag([first], "dog")
+    save_picture(first, quality=70) if is_retouched else first.unlink()
+    gallery.rescan()
+    assert gallery.keywords_of(twin) == ({"dog"} if is_retouched else {"dog", "print"})
+    assert not is_retouched or gallery.keywords_of(first) == {"print"}

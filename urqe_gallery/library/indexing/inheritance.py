@@ -16,6 +16,7 @@ from urqe_gallery.library.indexing.likeness import Verdict
 from urqe_gallery.library.indexing.pairs import TO_THE_SECOND, is_same_shot, namesakes
 from urqe_gallery.library.indexing.sidecars import is_raw
 from urqe_gallery.library.indexing.summary import summarise
+from urqe_gallery.library.keywords import add_tags
 from urqe_gallery.library.storage.database import EACH, Connection, listed
 from urqe_gallery.library.storage.store import REVISION, Store
 from urqe_gallery.progress import Progress
@@ -40,6 +41,7 @@ def inherit(store: Store, progress: Progress) -> set[str]:
         return set()
     with store.write() as connection:
         _regroup(store, connection)
+        _join_twins(connection, only_new=True)
         _follow_vanished(connection)
         connection.execute("UPDATE state SET newest = (SELECT max(id) FROM pictures)")
     # Comparing is slow, so it is done outside any transaction.
@@ -56,6 +58,7 @@ def inherit(store: Store, progress: Progress) -> set[str]:
         judged = "UPDATE former SET successor = ?, verdict = ? WHERE path = ? AND fingerprint = ?"
         connection.executemany(judged, verdicts)
         released = _succeed(connection)
+        _join_twins(connection, only_new=False)
         _unqueue_stored(store, connection)
         connection.execute(f"UPDATE state SET inherited = {REVISION}")
     return released
@@ -157,12 +160,39 @@ def _split(connection: Connection, picture: int, fingerprints: Iterable[str]) ->
     return part
 
 
-def _follow_vanished(connection: Connection) -> None:
-    """Find where a picture that has lost its last file lives on under another name."""
-    vanished = connection.execute(
+def _vanished(connection: Connection) -> list[tuple[int, str, int, str | None]]:
+    """The contents of the pictures that have just lost their last file, and have lessons."""
+    return connection.execute(
         "SELECT DISTINCT picture, old.fingerprint, digest, taken FROM fingerprints AS old"
         f" WHERE picture IN ({_CHANGED} AND path IS NULL) AND ({_HAS_LESSONS})"
     ).fetchall()
+
+
+def _join_twins(connection: Connection, only_new: bool) -> None:
+    """A picture that has vanished lives on in another with the same pixels."""
+    merged = set()
+    for picture, _, digest, _ in _vanished(connection):
+        twin = connection.execute(
+            "SELECT id FROM fingerprints JOIN pictures USING (fingerprint) WHERE digest = ?"
+            " AND id = picture AND path IS NOT NULL AND id > ? * (SELECT newest FROM state)",
+            (digest, only_new),
+        ).fetchone()
+        if twin and picture not in merged:
+            merged.add(picture)
+            # An older twin has a past of its own, so its files are no edits of the other's.
+            own = connection.execute(
+                "SELECT word FROM tags WHERE picture IN (?1, ?2) AND NOT ?3"
+                " EXCEPT SELECT word FROM refusals WHERE picture = ?2",
+                (picture, twin[0], only_new),
+            ).fetchall()
+            _merge(connection, picture, twin[0])
+            for (word,) in own:
+                add_tags(connection, [picture], word)
+
+
+def _follow_vanished(connection: Connection) -> None:
+    """A new picture of a vanished one's second may be its edit, and is judged as if in place."""
+    vanished = _vanished(connection)
     arrivals = defaultdict(list)
     for taken, path in connection.execute(
         "SELECT taken, path FROM pictures JOIN fingerprints USING (fingerprint)"
@@ -170,20 +200,7 @@ def _follow_vanished(connection: Connection) -> None:
         (bool(vanished),),
     ):
         arrivals[taken[:TO_THE_SECOND]].append(path)
-    merged = set()
-    for picture, fingerprint, digest, taken in vanished:
-        twin = connection.execute(
-            "SELECT id FROM fingerprints JOIN pictures USING (fingerprint)"
-            " WHERE digest = ? AND id = picture AND path IS NOT NULL LIMIT 1",
-            (digest,),
-        ).fetchone()
-        if picture in merged:
-            continue
-        if twin:
-            _merge(connection, picture, twin[0])
-            merged.add(picture)
-            continue
-        # A new picture of the same second may be its edit, and is judged as if in its place.
+    for _, fingerprint, _, taken in vanished:
         rows = [(path, fingerprint) for path in arrivals.get((taken or "")[:TO_THE_SECOND], ())]
         connection.executemany("INSERT OR IGNORE INTO former VALUES (?, ?, 0, NULL, NULL)", rows)
 
