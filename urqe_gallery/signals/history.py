@@ -27,7 +27,7 @@ _MOST_LIFT = 1.5
 # Only so many of the latest likes are asked for their sets.
 _MOST_PERSONAL = 50
 # From this strength, a link puts a marked picture wholly inside a set.
-_INSIDE = 0.1
+_INSIDE = 0.3
 # A like that later searches have disputed down to this is no pseudo-like.
 _TRUSTED = 0.3
 # Added to the score of the pictures most often chosen with a word; others get their share.
@@ -99,7 +99,7 @@ class History(Scorer):
             inside, met = (strengths / _INSIDE).clip(0, 1), signs[pictures]
             hits, misses = 1 + inside @ (met > 0), inside @ (met < 0)
             belief = marks[like] * (hits / len(likes)) ** 2 * hits / (hits + misses)
-            lifts[like] = pictures, PERSONAL_WEIGHT * belief * np.sqrt(strengths * links.own)
+            lifts[like] = pictures, PERSONAL_WEIGHT * belief * strengths
             lift[pictures] += lifts[like][1]
 
         def why(picture: int) -> Reason:

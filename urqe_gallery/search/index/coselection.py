@@ -105,9 +105,11 @@ class CoSelection:
         if not len(reached):
             return NO_LINKS
         own = values[reached == variable][0]
+        is_kept = (values > _FAINTEST * own) & (reached != variable)
+        if through == "personal":
+            values = np.sqrt(values * own)  # Or the far end of a set would lose to any look-alike.
         scale = 1 / (own + 1 / _HALF_SIZE / (1 - damping))
         strengths = values * scale * self._undisputed(variable, reached)
-        is_kept = (strengths > _FAINTEST * own * scale) & (reached != variable)
         words, pictures = is_kept & (reached % 2 == 1), is_kept & (reached % 2 == 0)
         ids = reached.astype(np.int64) // 2
         return Links(ids[pictures], strengths[pictures], ids[words], strengths[words], own * scale)
