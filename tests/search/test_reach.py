@@ -113,10 +113,10 @@ def test_a_wrong_link_fades_with_dislikes(subjects):
     gallery, paths = subjects
     like, wrong = paths[0][0], paths[1][0]
     teach(gallery, [like, wrong])
-    assert wrong.stem in ranking(gallery, [like], n=8)
+    assert wrong.stem in ranking(gallery, [like], n=7)
     for _ in range(2):
         teach(gallery, [like], [wrong])
-    assert wrong.stem not in ranking(gallery, [like], n=8)
+    assert wrong.stem not in ranking(gallery, [like], n=7)
 
 
 def other_look(gallery, own):
