@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -69,6 +70,21 @@ def test_topics_are_listed_mended_and_forgotten(run, photos):
     run("forget", "topic", number, "--yes")
     assert run("topics") == run("history") == ""
     assert "no topic" in run("topics", number, status=1)
+
+
+def test_a_search_says_which_pictures_history_raised(run, photos, monkeypatch):
+    run("index", photos)
+    search, taught = ["search", "--like", photos / "red0.jpg", "-n", 20], str(photos / "blue3.jpg")
+    for _ in range(3):
+        run(*search, "--like", taught, "--remember")
+    raised = {e["path"] for e in json.loads(run(*search, "--json"))["images"] if e["is_learned"]}
+    assert taught in raised and str(photos / "red1.jpg") not in raised
+    notes = []
+    monkeypatch.setattr("urqe_gallery.cli.search.say", notes.append)
+    line = run(*search).splitlines().index(taught) + 1
+    assert str(line) in re.findall(r"\d+", notes[0])
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert f"{taught}  (learned)" in run(*search).splitlines()
 
 
 def test_keyword_commands(run, photos, tmp_path):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from urqe_gallery.api import Topic
@@ -31,6 +31,11 @@ class LearnedPage(QStackedWidget):
         self.network.begin(subject)
         self._go(self.network)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Not by a focus proxy, which would be a stop that leads the Tab key in a circle."""
+        if page := self.currentWidget():
+            page.setFocus(event.reason())
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._go_back()
@@ -50,5 +55,4 @@ class LearnedPage(QStackedWidget):
 
     def _go(self, page: QWidget) -> None:
         self.setCurrentWidget(page)
-        self.setFocusProxy(page)
         page.setFocus(Qt.FocusReason.ShortcutFocusReason)

@@ -49,11 +49,14 @@ class CanvasPage(QFrame):
         self._middle = QStackedLayout()
 
     def lay_out(self, content: QWidget, *head: Part, beside: QWidget | None = None) -> None:
-        body = row((self._middle, 1), *filter(None, [beside]), spacing=0)
+        body = row((self._middle, 1), spacing=0)
         self.setLayout(column(*head, (body, 1), spacing=0))
         self._middle.addWidget(content)
         self._middle.addWidget(self.empty)
         self.setFocusProxy(content)
+        # Last, since the Tab key goes by the order of adding.
+        if beside:
+            body.addWidget(beside)
 
     def put_in_middle(self, widget: QWidget) -> None:
         former = self._middle.currentWidget()

@@ -146,4 +146,5 @@ def _dated_row(past: PastSearch) -> Row[PastSearch]:
     now = datetime.now()
     when = past.finished or now
     shape = "%H:%M" if when.date() == now.date() else "%d %b" if when.year == now.year else "%b %Y"
-    return replace(search_row(past), detail=when.strftime(shape), glyph="")
+    detail = "imported" if past.imported else when.strftime(shape)
+    return replace(search_row(past), detail=detail, glyph="")

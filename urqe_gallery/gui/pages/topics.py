@@ -46,7 +46,7 @@ class TopicsPage(CanvasPage):
         self.filter.setFixedWidth(_FILTER_WIDTH)
         self.filter.textChanged.connect(self._follow_filter)
         self.filter.returnPressed.connect(self.setFocus)
-        advice = ElidedLabel("Open a topic to take out what is wrong.", "muted")
+        advice = ElidedLabel("Your searches, by topic. Open one to correct it.", "muted")
         words = column(ElidedLabel("What it has learned", "title"), advice, spacing=2)
         hint = "Draw how pictures and words are linked"
         web = button("Web of links", lambda: show_web(None), glyph="network", hint=hint)
@@ -98,7 +98,7 @@ class TopicsPage(CanvasPage):
         else:
             text = (
                 "Like a few pictures that belong together, and choose New search. "
-                "They appear here as a topic, and later searches bring them up together."
+                "They become a topic, and later searches bring them up."
             )
             begin: Offers = {"Go to the pictures": self._context.search.asked.emit}
             self.empty.explain("network", "Nothing learned here yet", text, begin)
