@@ -1,15 +1,26 @@
-"""How well keywords are suggested: Corel-5k's standard split, and few examples of groceries."""
+"""How well keywords are suggested: with a full vocabulary, with few examples, and alone."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise, product
 
 import numpy as np
 
 from benchmarks.datasets import Dataset, require_model
 from benchmarks.report import Options, Report
+from urqe_gallery import Gallery
 
-F1_TARGET = 0.56
+F1_TARGET = 0.58
 SUGGESTED = 5
 EXAMPLES = (1, 5, 20)
+# How many of a class carry the library's only keyword; None is half.
+LONE_EXAMPLES = (1, 3, 5, None)
+MEANINGLESS = ("Rex", "Client A")
+# Of each class, so many untagged members and so many other pictures are asked about.
+ASKED = (15, 45)
+BANDS = (0.15, 0.3, 0.5, 0.7, 1.0)
+REVIEW_EXAMPLES, REVIEW_PAGES, REVIEW_PAGE = 3, 4, 10
 
 
 def run(options: Options) -> Report:
@@ -19,6 +30,13 @@ def run(options: Options) -> Report:
         _corel(Dataset.load(options, "corel5k"), report)
     if options.wants("grocery"):
         _grocery(Dataset.load(options, "grocery"), report)
+    if options.wants("dogs"):
+        _dogs(Dataset.load(options, "everyday"), report)
+    for name in ("everyday", "corel5k", "grocery"):
+        if options.wants(f"lone-{name}"):
+            _lone(Dataset.load(options, name), report)
+        if options.wants(f"review-{name}"):
+            _review(Dataset.load(options, name), report)
     return report
 
 
@@ -70,13 +88,112 @@ def _grocery(dataset: Dataset, report: Report) -> None:
             gallery.understand()
             labels = [name for name, own in examples.items() for _ in own]
             tagged = vectors[np.concatenate(list(examples.values()))]
-            ours = peer = 0
+            ours = live = peer = 0
             for name, picture in tests:
                 first = gallery.advice.keywords_for(dataset.paths[picture], 1)
                 ours += [each.name for each in first] == [name]
+                search = gallery.search(keep=False)
+                search.like(dataset.paths[picture])
+                live += [each.name for each in search.keywords(1)] == [name]
                 peer += labels[np.argmax(tagged @ vectors[picture])] == name
             report.add(
                 f"Grocery accuracy, {count} tagged a class",
                 f"{ours / len(tests):.3f}",
                 f"{peer / len(tests):.3f} (nearest neighbour)",
             )
+            report.add("… in a search", f"{live / len(tests):.3f}", "", "≥ the above", live >= ours)
+
+
+def _dogs(dataset: Dataset, report: Report) -> None:
+    """Half of the dogs are tagged, and nothing else. Every other picture is asked about."""
+    is_dog = dataset.by_keyword()["dog"]
+    tagged, others = np.array_split(np.random.default_rng(0).permutation(is_dog.nonzero()[0]), 2)
+    with dataset.gallery() as gallery:
+        for name in ("dog", *MEANINGLESS):
+            with _tagging(gallery, dataset, tagged, name):
+                found, wrong = (
+                    np.mean(_chances(gallery, dataset, pictures, name) > 0)
+                    for pictures in (others, np.flatnonzero(~is_dog))
+                )
+            report.add(f"“{name}” for the other dogs", f"{found:.1%}", "", "≥ 60%", found >= 0.6)
+            report.add("… and for the rest", f"{wrong:.1%}", "", "≤ 5%", wrong <= 0.05)
+
+
+def _lone(dataset: Dataset, report: Report) -> None:
+    """One keyword in the library, for each held-out class in turn. Shares are means of classes."""
+    chance, answers = np.random.default_rng(0), []
+    with dataset.gallery() as gallery:
+        for is_named, count in product((True, False), LONE_EXAMPLES):
+            shares = []
+            for name, is_member in _held_out(dataset, is_named):
+                members, rest = (
+                    chance.permutation(e.nonzero()[0]) for e in (is_member, ~is_member)
+                )
+                tagged, members = np.split(members, [count or len(members) // 2])
+                with _tagging(gallery, dataset, tagged, name):
+                    for pictures, asked in zip((members, rest), ASKED, strict=True):
+                        own = _chances(gallery, dataset, pictures[:asked], name)
+                        shares.append(np.mean(own > 0))
+                        answers += [(e, pictures is members, len(pictures) / len(own)) for e in own]
+            found, wrong = np.reshape(shares, (-1, 2)).mean(axis=0)
+            what = f"{dataset.name}, {count or 'half'} tagged, {_naming(is_named)}"
+            report.add(what, f"{found:.0%} of the class, {wrong:.1%} of the rest")
+    _calibration(answers, report)
+
+
+def _review(dataset: Dataset, report: Report) -> None:
+    """A few pictures are tagged, and each page of Find more is answered truthfully."""
+    chance, answers = np.random.default_rng(0), []
+    with dataset.gallery() as gallery:
+        for is_named in (True, False):
+            found = []
+            for name, is_member in _held_out(dataset, is_named):
+                tagged = chance.permutation(is_member.nonzero()[0])[:REVIEW_EXAMPLES]
+                right = 0
+                with _tagging(gallery, dataset, tagged, name):
+                    review = gallery.review(name)
+                    for _ in range(REVIEW_PAGES):
+                        matches = review.page(REVIEW_PAGE).matches
+                        truth = {e.path: is_member[dataset.numbers[e.path]] for e in matches}
+                        review.accept([path for path in truth if truth[path]])
+                        review.reject([path for path in truth if not truth[path]])
+                        answers += [(each.score, truth[each.path], 1) for each in matches]
+                        right += sum(truth.values())
+                found.append(right / min(is_member.sum() - len(tagged), REVIEW_PAGES * REVIEW_PAGE))
+            report.add(f"Find more in {dataset.name}, {_naming(is_named)}", f"{np.mean(found):.3f}")
+    _calibration(answers, report)
+
+
+def _held_out(dataset: Dataset, is_named: bool) -> Iterator[tuple[str, np.ndarray]]:
+    """Every second class. The chances were fitted to the others."""
+    classes = dataset.by_folder() if dataset.name == "grocery" else dataset.by_keyword()
+    large = [name for name, is_member in classes.items() if is_member.sum() >= 20]
+    for number, name in enumerate(large[1::2]):
+        meaningless = MEANINGLESS[number % len(MEANINGLESS)]
+        yield name.replace("-", " ") if is_named else meaningless, classes[name]
+
+
+def _naming(is_named: bool) -> str:
+    return "by its name" if is_named else "by a meaningless name"
+
+
+@contextmanager
+def _tagging(gallery: Gallery, dataset: Dataset, pictures: np.ndarray, name: str) -> Iterator[None]:
+    gallery.tag([dataset.paths[picture] for picture in pictures], name)
+    yield
+    gallery.keywords.delete(name)
+
+
+def _chances(gallery: Gallery, dataset: Dataset, pictures: np.ndarray, name: str) -> np.ndarray:
+    """The keyword's score for each picture, or 0 where it is not suggested."""
+    offered = [gallery.advice.keywords_for(dataset.paths[each], SUGGESTED) for each in pictures]
+    return np.array([sum(each.score for each in own if each.name == name) for own in offered])
+
+
+def _calibration(answers: list[tuple[float, bool, float]], report: Report) -> None:
+    """Each answer is a chance, whether it came true, and how many pictures it stands for."""
+    chances, truths, weights = np.array(answers).T
+    for low, high in pairwise(BANDS):
+        if (band := (low < chances) & (chances <= high)).any():
+            said, right = (np.average(e[band], weights=weights[band]) for e in (chances, truths))
+            report.add(f"… at a chance of {low} to {high}", f"{said:.2f} said, {right:.2f} right")

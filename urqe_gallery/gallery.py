@@ -42,6 +42,7 @@ from urqe_gallery.search.review import Review
 from urqe_gallery.search.session import Search
 from urqe_gallery.search.suggest.advice import Advice
 from urqe_gallery.search.suggest.topics import Topics
+from urqe_gallery.search.suggest.keywords import KeywordSuggester
 
 # An import waits for the vectors of so many new phrases; the next indexing makes the rest.
 _PHRASES_AT_IMPORT = 200
@@ -70,7 +71,8 @@ class Gallery:
         self.keywords = Keywords(store)
         self.history = History(store)
         self.topics = Topics(self._index)
-        self.advice = Advice(self._index)
+        self._suggester = KeywordSuggester(self._index)
+        self.advice = Advice(self._index, self._suggester)
         self.exchange = Exchange(self._index)
         self.backups = store.backups
         self.notices = store.notices
@@ -160,6 +162,8 @@ class Gallery:
     def warm_up(self) -> None:
         """Load and compile now what the first click or phrase would otherwise wait for."""
         self._index.warm_up()
+        with self._index.current():
+            self._suggester.catch_up()
 
     # Pictures
 
@@ -251,7 +255,8 @@ class Gallery:
         self._store.back_up_changes()
 
     def _pipeline(self) -> Pipeline:
-        return Pipeline(self._index, [scorer for _, scorer in signals.SIGNALS if scorer])
+        scorers = [scorer for _, scorer in signals.SIGNALS if scorer]
+        return Pipeline(self._index, scorers, self._suggester)
 
     def _scan(self, folders: list[Path], colour_only: bool, progress: Progress) -> IndexReport:
         work = partial(scan, self._store, folders, progress, self._index.follow_indexing)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from urqe_gallery.arrays import Ids
 from urqe_gallery.library.storage.database import EACH, Database, listed
+from urqe_gallery.query import LIKED
 from urqe_gallery.spelling import lineage
 
 
@@ -27,6 +28,29 @@ class Tags:
         """Each (picture, keyword)."""
         query = f"SELECT picture, word FROM tags WHERE picture IN {EACH}"
         return self._database.rows(query, listed(pictures))
+
+    def refused_by(self, pictures: Iterable[int]) -> list[tuple[int, int]]:
+        """Each (picture, keyword)."""
+        query = f"SELECT picture, word FROM refusals WHERE picture IN {EACH}"
+        return self._database.rows(query, listed(pictures))
+
+    def searched_for(self, pictures: Iterable[int]) -> list[tuple[int, int, int, int]]:
+        """Each (picture, word, likes, marks), over the finished searches that wanted the word."""
+        return self._database.rows(
+            f"SELECT picture, word, sum(value >= {LIKED}), count(*) FROM marks"
+            " JOIN search_words USING (search) JOIN searches ON id = search"
+            f" WHERE picture IN {EACH} AND wanted AND finished GROUP BY picture, word",
+            listed(pictures),
+        )
+
+    def judged_since(self, revision: int) -> tuple[Ids, Ids]:
+        """The pictures whose tags or refusals have changed since, and those of them with any."""
+        changed = "SELECT key / 2 AS picture FROM records WHERE revision > ? AND key % 2"
+        judged = (
+            f"{changed} AND (EXISTS (SELECT 1 FROM tags WHERE tags.picture = key / 2)"
+            " OR EXISTS (SELECT 1 FROM refusals WHERE refusals.picture = key / 2))"
+        )
+        return self._database.pictures(changed, revision), self._database.pictures(judged, revision)
 
     def by_path(self) -> list[tuple[bytes, str]]:
         """Each shown picture's path with each of its keywords, in order."""

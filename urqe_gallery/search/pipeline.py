@@ -1,7 +1,7 @@
 """Answering a query, and redoing only what has changed since the last one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -18,6 +18,7 @@ from urqe_gallery.search.ranking import diversify, explain
 from urqe_gallery.search.ranking.ranker import Ranker, Ranking
 from urqe_gallery.search.ranking.terms import Scorer
 from urqe_gallery.search.results import Match, Page, Reason, Suggestion
+from urqe_gallery.search.suggest.keywords import KeywordSuggester
 from urqe_gallery.search.suggest.live_keywords import live_keywords
 from urqe_gallery.urqe import serendipity
 
@@ -35,8 +36,11 @@ def _blas() -> ThreadpoolController:
 
 
 class Pipeline:
-    def __init__(self, index: Index, scorers: Sequence[type[Scorer]]) -> None:
+    def __init__(
+        self, index: Index, scorers: Sequence[type[Scorer]], suggester: KeywordSuggester
+    ) -> None:
         self.index = index
+        self.suggester = suggester
         self._scorers = scorers
         self._ranker: Ranker | None = None
         self._unmarked: Query[Marked] | None = None
@@ -68,7 +72,12 @@ class Pipeline:
 
     def keywords(self, query: Query[Marked], count: int) -> list[Suggestion]:
         with self._ranked(query) as ranker:
-            return live_keywords(self.index, ranker, query, count)
+            return live_keywords(self.suggester, ranker, query)[:count]
+
+    def reordered(self, query: Query[Marked], order: Callable[[Ranker], Ranking]) -> Page:
+        """A page of what `order` makes of the ranking."""
+        with self._ranked(query) as ranker:
+            return Page(self._matches(order(ranker), {}), None, ranker.total)
 
     def questions(self, query: Query[Marked], count: int) -> list[Match]:
         with self._ranked(query) as ranker:

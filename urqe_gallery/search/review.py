@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
+
+from urqe_gallery.arrays import either
 from urqe_gallery.library.keywords import Keywords
 from urqe_gallery.library.storage.undo import Change
 from urqe_gallery.paths import AnyPath, as_list
 from urqe_gallery.query import DISLIKE, LIKE, Marked, Query
 from urqe_gallery.search.pipeline import Pipeline
+from urqe_gallery.search.ranking.ranker import Ranker, Ranking
 from urqe_gallery.search.results import Page, checked_count
 from urqe_gallery.spelling import keyword_name
 
@@ -16,6 +21,8 @@ _MARKED_PER_ANSWER = 30
 _LATEST_MARKS = 300
 # Likely pictures may be tagged in bulk, so they must be likelier right than wrong.
 _LIKELY = 0.5
+# The search for the keyword nominates at least so many pictures.
+_NOMINATED = 500
 
 
 class Review:
@@ -31,7 +38,7 @@ class Review:
     def page(self, n: int = 30) -> Page:
         """The likeliest pictures that neither carry the keyword nor have been refused it."""
         query = Query("", {self.keyword: True}, self._standing_answers(), reviewed=self.keyword)
-        page = self._pipeline.page(query, checked_count(n), variety=0.0, stacks=False)
+        page = self._pipeline.reordered(query, partial(self._likeliest, checked_count(n)))
         return replace(page, likely=sum(match.score >= _LIKELY for match in page.matches))
 
     def accept(self, paths: Iterable[AnyPath]) -> Change:
@@ -41,6 +48,17 @@ class Review:
     def reject(self, paths: Iterable[AnyPath]) -> Change:
         paths = as_list(paths)
         return self._note(paths, self._keywords.reject(paths, self.keyword))
+
+    def _likeliest(self, count: int, ranker: Ranker) -> Ranking:
+        """The search's best pictures, with the suggester's chances and in their order."""
+        ranking = ranker.ranking(max(min(count, ranker.total), _NOMINATED))
+        latest = np.array(self._answered, np.int64)
+        chances = self._pipeline.suggester.pictures_of(self.keyword, ranking.pictures, latest)
+        if chances is None:
+            return ranking[:count]
+        # The keyword may also stand in a picture's file name, folder or caption.
+        chances = either(chances, ranker.prior.literal[ranking.pictures])
+        return replace(ranking, chances=chances)[np.argsort(-chances, kind="stable")[:count]]
 
     def _note(self, paths: list[AnyPath], change: Change) -> Change:
         self._answered += self._index.pictures.require(paths[:_MARKED_PER_ANSWER])

@@ -19,9 +19,9 @@ from urqe_gallery.search.suggest.themes import find_themes
 class Advice:
     """Reached as `Gallery.advice`. Nothing here changes the library."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, suggester: KeywordSuggester) -> None:
         self._index = index
-        self._suggester = KeywordSuggester(index)
+        self._suggester = suggester
         self._completer = Completer(index)
         index.store.forgetters.append(lambda words: self.forget() if words else None)
 
@@ -29,8 +29,9 @@ class Advice:
         """Keywords for a picture or a selection: the user's own first, then everyday words."""
         pictures = self._index.pictures.require(paths)
         left = {name: None for _, each, name in self._index.tags.left_behind() if each in pictures}
-        others = self._suggester.suggest(pictures, checked_count(n))
-        return [*(Suggestion(e, 0.5) for e in left), *(e for e in others if e.name not in left)][:n]
+        others = self._suggester.for_selection(pictures)
+        first = [Suggestion(name, 0.5) for name in left]
+        return [*first, *(e for e in others if e.name not in left)][: checked_count(n)]
 
     def complete(self, text: str, n: int = 8) -> list[Completion]:
         return self._completer.complete(text, checked_count(n))

@@ -1,121 +1,213 @@
-"""Keywords that pictures deserve: the search's own solve, with tagged neighbours as the marks."""
+"""The one keyword suggester: it calls the witnesses for `keyword_model`, and lists the likely."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from urqe_gallery.arrays import Floats, Ids, best, sigmoid
-from urqe_gallery.library.records import picture_variable, word_variable
+from urqe_gallery.arrays import Floats, Ids
+from urqe_gallery.library.records import picture_variable
+from urqe_gallery.search.index.coselection import Links
 from urqe_gallery.search.index.index import Index
-from urqe_gallery.search.ranking.calibration import EVEN_Z, z_scores
 from urqe_gallery.search.results import Suggestion
+from urqe_gallery.search.suggest import keyword_model
+from urqe_gallery.search.suggest.judged import Judged
+from urqe_gallery.search.suggest.keyword_model import Witnesses
+from urqe_gallery.search.suggest.keyword_names import KeywordNames
 from urqe_gallery.search.suggest.starter_words import starter_words
 from urqe_gallery.spelling import key_of, leaf_of
 
-_NEIGHBOURS = 200
-_RIDGE = 0.2
-# A selection is judged by a sample of so many of its pictures.
-_JUDGED = 8
-# A keyword's name counts as a prior: this chance at most, and this steep in the z-score.
-_NAME_CHANCE = 0.3
-_NAME_SLOPE = 1.5
-_LIBRARY_SAMPLE = 500
-# Rare keywords are favoured slightly, or the commonest would fill every list.
-_RARITY = 0.1
-_HISTORY_SHARE = 0.5
-# From this score on, one of the user's keywords comes before every starter word.
-_CONFIDENT = 0.15
-_LEAST_SCORE = 0.01
+Chances = Mapping[int, float]
+"""By keyword id."""
+
+LEAST_CHANCE = 0.15
+"""Below it a keyword is not suggested."""
+
+JUDGED = 8
+"""A selection is judged by so many of its pictures."""
+
+# Witnesses: the nearest judged pictures, or as many on each side of one keyword; and unlabelled.
+_NEIGHBOURS = 128
+_UNLABELLED = 48
+# Each costs another solve, so refusals are weighed for only the likeliest keywords.
+_MOST_REFUSED = 5
+# The chance of a keyword that is linked to something as strongly as that is to itself.
+_LINKED_CHANCE = 0.5
+_MOST_REMEMBERED = 256
 
 
 class KeywordSuggester:
+    """All but `for_selection` must be called inside `with index.current()`."""
+
+    _names: KeywordNames
+    _sample: Ids
+
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._tagged: Ids = np.zeros(0, np.int64)
-        self._background: Ids = np.zeros(0, np.int64)
-        self._made_from: object = None
+        self._judged = Judged(index)
+        self._remembered: dict[tuple[int, ...], Chances] = {}
+        self._versions: object = None
 
-    def suggest(self, pictures: list[int], count: int) -> list[Suggestion]:
+    def catch_up(self) -> None:
+        catalogue = self._index.catalogue
+        versions = (catalogue.version, self._index.coselection.version)
+        if versions != self._versions:
+            self._judged.catch_up()
+            self._names = KeywordNames(self._index)
+            self._sample = catalogue.sample(np.flatnonzero(catalogue.is_shown), _UNLABELLED)
+            self._remembered, self._versions = {}, versions
+
+    def for_selection(self, pictures: list[int]) -> list[Suggestion]:
         """Never a keyword that each of the pictures already carries or has refused."""
         index = self._index
-        if not pictures:
-            return []
-        with index.current():
-            self._refresh()
-            judged = index.catalogue.sample(np.array(pictures), _JUDGED)
-            own = self._own_keywords(judged)
-            starters = starter_words(index, judged)
         answered = index.tags.answered_by(pictures)
-        own = [each for each in own if key_of(each.name) not in answered]
-        taken = answered | {key_of(each.name) for each in own}
-        leaves = set(map(leaf_of, taken))
-        starters = [each for each in starters if key_of(each.name) not in leaves]
-        confident = [each for each in own if each.score >= _CONFIDENT]
-        doubtful = [each for each in own if each.score < _CONFIDENT]
-        # Someone with a vocabulary of their own wants it used, even on a doubtful picture.
-        has_vocabulary = len(self._tagged) >= _NEIGHBOURS
-        rest = doubtful + starters if has_vocabulary else starters + doubtful
-        return (confident + rest)[:count]
+        answered |= set(map(leaf_of, answered))
+        with index.current():
+            judged = index.catalogue.sample(np.array(pictures, np.int64), JUDGED)
+            chances = mean([self.keywords_of([picture]) for picture in judged.tolist()])
+            return self.likely(chances, judged, lambda name: key_of(name) not in answered)
 
-    def _refresh(self) -> None:
+    def keywords_of(self, group: Sequence[int], hurry: bool = False) -> Chances:
+        """The mean chances of pictures that are alike, from one solve.
+
+        In a `hurry` an earlier answer will do, and new names are embedded only the first time.
+        """
+        self.catch_up()
+        key = tuple(sorted(group))
+        if not (hurry and key in self._remembered):
+            chances = self._weighed(np.array(key), not (hurry and self._remembered))
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                del self._remembered[next(iter(self._remembered))]
+            self._remembered[key] = chances
+        return self._remembered[key]
+
+    def pictures_of(self, keyword: str, pictures: Ids, latest: Ids) -> Floats | None:
+        """Each picture's chance of one keyword; None if nothing carries it or was liked with it.
+
+        Other keywords are no evidence here: the question is which pictures lack this one wrongly.
+        The `latest` answers are witnesses before any others.
+        """
+        self.catch_up()
         index, catalogue = self._index, self._index.catalogue
-        sources = (catalogue.version, index.coselection.version)
-        if sources != self._made_from:
-            tagged = catalogue.known(index.tags.tagged())
-            self._tagged = tagged[catalogue.is_shown[tagged]]
-            self._background = catalogue.sample(catalogue.embedded(), _LIBRARY_SAMPLE)
-            self._made_from = sources
 
-    def _own_keywords(self, pictures: Ids) -> list[Suggestion]:
+        def some(side: Ids) -> Ids:
+            side = catalogue.known(side)
+            side = side[catalogue.is_shown[side]]
+            first = latest[np.isin(latest, side)][-_NEIGHBOURS // 2 :]
+            return np.union1d(
+                first, catalogue.sample(np.setdiff1d(side, first), _NEIGHBOURS - len(first))
+            )
+
+        carriers, refusers = map(
+            some, index.records.judged_with([index.words.keywords_named(keyword)])
+        )
+        if not len(carriers):
+            return None
+        known = np.concatenate([carriers, refusers])
+        members = np.concatenate([known, np.setdiff1d(self._sample, known)])
+        carries = np.isin(members, carriers)[:, None]
+        witnesses = Witnesses(catalogue.codes[members], carries, np.isin(members, known))
+        named = self._names.z_scores([keyword], np.concatenate([pictures, members]), True)
+        return self._solve(pictures, witnesses, named)[:, 0]
+
+    def likely(
+        self, chances: Chances, described: Ids, is_wanted: Callable[[str], bool]
+    ) -> list[Suggestion]:
+        """The user's likely keywords, and then starter words for the `described` pictures."""
+        words = self._index.words.describe(chances)
+        own = [Suggestion(e.name, chances[word]) for word, e in words.items() if not e.is_phrase]
+        own.sort(key=lambda each: (-each.score, each.name))
+        # A starter word that is also a keyword of the user's goes by the user's name for it.
+        spelled = {key_of(leaf_of(each.name)): each.name for each in reversed(own)}
+        starters = [
+            replace(each, name=spelled.get(key_of(each.name), each.name))
+            for each in starter_words(self._index, described)
+        ]
+        listed: dict[str, Suggestion] = {}
+        for each in own + starters:
+            if each.score >= LEAST_CHANCE and is_wanted(each.name):
+                listed.setdefault(each.name, each)
+        return list(listed.values())
+
+    def _weighed(self, pictures: Ids, may_encode: bool) -> Chances:
+        """What was said of the pictures themselves overrules what their looks suggest."""
+        tags, links = self._index.tags, self._index.coselection.links
+        rows = self._by_looks(pictures, may_encode)
+        for picture, row in rows.items():
+            row |= strongest([row, linked(links(picture_variable(picture)))])
+        for picture, word, likes, marks in tags.searched_for(rows):
+            # The looks count as one more search.
+            rows[picture][word] = (likes + rows[picture].get(word, 0)) / (marks + 1)
+        for pairs, chance in ((tags.of(rows), 1.0), (tags.refused_by(rows), 0.0)):
+            for picture, word in pairs:
+                rows[picture][word] = chance
+        return mean(rows.values())
+
+    def _by_looks(self, pictures: Ids, may_encode: bool) -> dict[int, dict[int, float]]:
         index = self._index
-        solved = [self._neighbours(picture) for picture in pictures]
-        members = np.unique(np.concatenate([pictures, *(rows for rows, _ in solved)]))
-        weights = np.zeros(len(members))
-        for rows, own in solved:
-            weights[np.searchsorted(members, rows)] += own / len(pictures)
-        carriers, carried = np.array(index.tags.of(members), int).reshape(-1, 2).T
-        links = [index.coselection.links(picture_variable(picture)) for picture in pictures]
-        linked = np.concatenate([each.words for each in links])
-        described = index.words.describe(np.union1d(carried, linked)).items()
-        keywords = {word: own.name for word, own in described if not own.is_phrase}
-        if not keywords:
-            return []
-        words = np.array(list(keywords))
+        near = np.setdiff1d(self._judged.nearest(pictures, _NEIGHBOURS), pictures)
+        members = np.concatenate([near, np.setdiff1d(self._sample, np.append(near, pictures))])
+        tagged, carried = _columns(index.tags.of(near))
+        refusers, refused = _columns(index.tags.refused_by(near))
+        # A keyword that the pictures have themselves shows only that tagging is unfinished: a
+        # neighbour with no other is as unlabelled as they are, and would vote against everything.
+        own, times = np.unique(_columns(index.tags.of(pictures))[1], return_counts=True)
+        is_news = ~np.isin(carried, own[times == len(pictures)])
+        tagged, carried = tagged[is_news], carried[is_news]
+        members = members[np.isin(members, np.concatenate([tagged, refusers, self._sample]))]
+        names = index.words.describe(np.unique(carried).tolist())
+        if not names:
+            return {picture: {} for picture in pictures.tolist()}
 
-        scores = np.zeros(len(words))
-        np.add.at(scores, np.searchsorted(words, carried), weights[members.searchsorted(carriers)])
-        # The prior's share: its value at the pictures, less what the neighbours explain of it.
-        weights[np.searchsorted(members, pictures)] -= 1 / len(pictures)
-        scores -= self._name_chances(list(keywords.values()), members) @ weights
-        for each in links:
-            is_keyword = np.isin(each.words, words)
-            strengths = each.to_words[is_keyword] * _HISTORY_SHARE / len(pictures)
-            scores[np.searchsorted(words, each.words[is_keyword])] += strengths.clip(0)
-        worth = scores / (index.coselection.counts(word_variable(words)) + 1) ** _RARITY
-        order = [i for i in np.argsort(-worth) if scores[i] > _LEAST_SCORE]
-        return [Suggestion(keywords[words[i]], min(float(scores[i]), 1.0)) for i in order]
+        members, words = np.sort(members), np.array(list(names))
+        carries = np.zeros((len(members), len(words)), bool)
+        is_named = np.isin(carried, words)
+        carries[members.searchsorted(tagged[is_named]), words.searchsorted(carried[is_named])] = (
+            True
+        )
+        witnesses = Witnesses(index.catalogue.codes[members], carries, np.isin(members, tagged))
+        everyone = np.concatenate([pictures, members])
+        named = self._names.z_scores([e.name for e in names.values()], everyone, may_encode)
+        chances = self._solve(pictures, witnesses, named)
 
-    def _neighbours(self, picture: int) -> tuple[Ids, Floats]:
-        """The nearest other tagged pictures, and the weight that kernel ridge gives each."""
-        codes = self._index.catalogue.codes
-        others = self._tagged[self._tagged != picture]
-        likeness = codes[[picture]].kernel(codes, others)[0]
-        nearest = best(likeness, _NEIGHBOURS)
-        among = codes[others[nearest]].kernel(codes, others[nearest])
-        weights = np.linalg.solve(among + _RIDGE * np.eye(len(nearest)), likeness[nearest])
-        return others[nearest], weights
+        # An untagged picture that refused a keyword is a known witness against that one alone.
+        is_open = ~np.isin(refusers, tagged)
+        contested = np.flatnonzero(np.isin(words, refused[is_open]))
+        for column in contested[np.argsort(-chances[:, contested].max(axis=0))][:_MOST_REFUSED]:
+            against = np.isin(members, refusers[refused == words[column]])
+            stricter = replace(witnesses, is_known=witnesses.is_known | against)
+            lowered = self._solve(pictures, stricter, named)[:, column]
+            chances[:, column] = np.minimum(chances[:, column], lowered)
+        rows = zip(pictures.tolist(), chances.tolist(), strict=True)
+        return {picture: dict(zip(names, row, strict=True)) for picture, row in rows}
 
-    def _name_chances(self, keywords: list[str], pictures: Ids) -> Floats:
-        """Keywords × pictures: how far each picture looks like the keyword's name."""
-        catalogue, phrases = self._index.catalogue, self._index.phrases
-        chances = np.zeros((len(keywords), len(pictures)))
-        if not catalogue.projection.has_embedding:
-            return chances
-        known, texts = phrases.stored([key_of(leaf_of(name)) for name in keywords])
-        embedded, vectors = catalogue.raw("embedding", pictures)
-        if known.any() and len(embedded):
-            texts = phrases.distinctive(texts)
-            sample, scales = self._background, catalogue.embedding_scale[self._background]
-            usual = catalogue.projection.text_products(texts, catalogue.codes[sample], scales)
-            z = z_scores(texts @ vectors.T, usual)
-            cells = np.ix_(known, np.isin(pictures, embedded))
-            chances[cells] = _NAME_CHANCE * sigmoid(_NAME_SLOPE * (z - EVEN_Z))
-        return chances
+    def _solve(self, pictures: Ids, witnesses: Witnesses, named: Floats) -> Floats:
+        catalogue = self._index.catalogue
+        has_embedding = catalogue.projection.has_embedding
+        return keyword_model.chances(catalogue.codes[pictures], witnesses, named, has_embedding)
+
+
+def linked(links: Links) -> Chances:
+    """The words that past searches and tags lead to, also by way of others."""
+    shares = (links.to_words / (links.own or 1)).clip(0, 1)
+    return dict(zip(links.words.tolist(), (_LINKED_CHANCE * shares).tolist(), strict=True))
+
+
+def mean(parts: Collection[Chances]) -> Chances:
+    totals: defaultdict[int, float] = defaultdict(float)
+    for part in parts:
+        for word, chance in part.items():
+            totals[word] += chance
+    return {word: total / len(parts) for word, total in totals.items()}
+
+
+def strongest(parts: Iterable[Chances]) -> Chances:
+    result: dict[int, float] = {}
+    for part in parts:
+        result |= {word: chance for word, chance in part.items() if chance > result.get(word, -1)}
+    return result
+
+
+def _columns(pairs: list[tuple[int, int]]) -> Ids:
+    return np.array(pairs, np.int64).reshape(-1, 2).T
