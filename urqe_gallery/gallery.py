@@ -41,8 +41,8 @@ from urqe_gallery.search.pipeline import Pipeline
 from urqe_gallery.search.review import Review
 from urqe_gallery.search.session import Search
 from urqe_gallery.search.suggest.advice import Advice
-from urqe_gallery.search.suggest.topics import Topics
 from urqe_gallery.search.suggest.keywords import KeywordSuggester
+from urqe_gallery.search.suggest.topics import Topics
 
 # An import waits for the vectors of so many new phrases; the next indexing makes the rest.
 _PHRASES_AT_IMPORT = 200

@@ -20,6 +20,10 @@ class Tags:
         query = f"SELECT picture FROM tags WHERE word IN {EACH} LIMIT ?"
         return self._database.pictures(query, listed(words), limit)
 
+    def count(self, word: int) -> int:
+        count: int = self._database.value("SELECT count(*) FROM tags WHERE word = ?", word)
+        return count
+
     def refusers(self, words: Iterable[int]) -> Ids:
         query = f"SELECT picture FROM refusals WHERE word IN {EACH}"
         return self._database.pictures(query, listed(words))

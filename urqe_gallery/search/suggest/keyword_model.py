@@ -5,6 +5,7 @@ to simulated tagging of half the benchmark sets' classes; `benchmarks keywords` 
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from urqe_gallery.search.index.codes import Codes
 from urqe_gallery.search.ranking.calibration import EVEN_Z
 
 # The ridge of a witness whose keywords are known, and of one that is only unlabelled.
-_KNOWN_NOISE = 0.1
+_KNOWN_NOISE = 0.05
 _UNLABELLED_NOISE = 4.0
 # Added to a vote before its logarithm is taken.
 _LEAST_VOTE = 0.03
@@ -21,11 +22,11 @@ _LEAST_VOTE = 0.03
 _LONE_VOTE = 0.1
 # Log-odds at zero, and by each of the `_vote_features`; with embeddings, and without.
 _FROM_VOTES = {
-    True: (2.86, (1.8, 2.19, -0.59, -12.93)),
-    False: (2.86, (1.8, 2.19, -0.59, -12.93)),
+    True: (4.38, (0.56, 2.63, -0.8, -6.45, -34.35, 0.97)),
+    False: (2.82, (1.04, 2.44, -0.76, -8.79, -21.92, 0.4)),
 }
 # Log-odds by each of the `_name_features`.
-_FROM_NAMES = (-2.26, 1.35, -4.66)
+_FROM_NAMES = (-1.79, 1.25, -5.01)
 # A name is half trusted when its carriers have this mean z-score, and the slope of both sigmoids.
 _HALF_TRUSTED_Z = 1.0
 _Z_SLOPE = 1.5
@@ -56,28 +57,37 @@ def chances(pictures: Codes, witnesses: Witnesses, named: Floats, has_embedding:
     weights = pictures.kernel(witnesses.codes) @ inverse
     constant, slopes = _FROM_VOTES[has_embedding]
     features = (
-        *_vote_features(weights, inverse, witnesses.carries),
+        *_vote_features(weights, inverse, witnesses),
         *_name_features(weights, named, witnesses.carries),
     )
     terms = zip((*slopes, *_FROM_NAMES), features, strict=True)
-    return sigmoid(np.sum([slope * feature for slope, feature in terms], axis=0) + constant)
+    return sigmoid(reduce(np.add, (slope * feature for slope, feature in terms)) + constant)
 
 
-def _vote_features(weights: Floats, inverse: Floats, carries: Mask) -> list[Floats]:
-    """The vote and its logarithm, that of the number of carriers, and the bar that they set.
+def _vote_features(weights: Floats, inverse: Floats, witnesses: Witnesses) -> list[Floats]:
+    """The vote, and what it has to be measured against.
 
     Among unlabelled pictures a vote means little by itself: 0.2 is much if the carriers give each
-    other no more, and little if they give 0.8. So their leave-one-out votes are the bar, as far as
-    no tagged pictures surround the picture.
+    other no more and ordinary pictures all get 0. Leave-one-out votes tell both. They count as far
+    as no tagged pictures surround the picture. Refusals count because they lower every vote.
     """
-    targets = carries.astype(float)
+    targets, is_tagged = witnesses.carries.astype(float), witnesses.carries.any(axis=1)
     counts = targets.sum(axis=0)
     votes = (weights @ targets).clip(0)
     left_out = targets - inverse @ targets / np.diag(inverse)[:, None]
-    bar = ((left_out * targets).sum(axis=0) + _LONE_VOTE) / counts
-    uncovered = (1 - weights @ carries.any(axis=1)).clip(0, 1)
-    sizes = np.broadcast_to(np.log(counts), votes.shape)
-    return [votes, np.log(votes + _LEAST_VOTE), sizes, np.outer(uncovered, bar)]
+    of_carriers = ((left_out * targets).sum(axis=0) + _LONE_VOTE) / counts
+    ordinary = left_out[~witnesses.is_known]
+    spread = ordinary.std(axis=0) if len(ordinary) else np.zeros(len(counts))
+    uncovered = (1 - weights @ is_tagged).clip(0, 1)[:, None]
+    refusals = np.count_nonzero(witnesses.is_known & ~is_tagged)
+    return [
+        votes,
+        np.log(votes + _LEAST_VOTE),
+        np.log(counts),
+        uncovered * of_carriers,
+        uncovered * spread,
+        np.log1p([refusals]),
+    ]
 
 
 def _name_features(weights: Floats, named: Floats, carries: Mask) -> list[Floats]:

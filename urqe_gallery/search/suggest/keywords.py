@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -21,12 +22,16 @@ from urqe_gallery.spelling import key_of, leaf_of
 Chances = Mapping[int, float]
 """By keyword id."""
 
-LEAST_CHANCE = 0.15
-"""Below it a keyword is not suggested."""
-
 JUDGED = 8
 """A selection is judged by so many of its pictures."""
 
+# A keyword is shown from this many times its share of the library on, held within this range:
+# a chance of 0.1 is news for a rare keyword, and none for one that is on every tenth picture.
+_LEAST_LIFT = 5
+_LEAST_CHANCES = (0.05, 0.3)
+# Nor is it shown below this share of the best one's chance.
+_LEAST_OF_BEST = 0.25
+_LEAST_STARTER_CHANCE = 0.15
 # Witnesses: the nearest judged pictures, or as many on each side of one keyword; and unlabelled.
 _NEIGHBOURS = 128
 _UNLABELLED = 48
@@ -42,6 +47,7 @@ class KeywordSuggester:
 
     _names: KeywordNames
     _sample: Ids
+    _share: Callable[[int], float]
 
     def __init__(self, index: Index) -> None:
         self._index = index
@@ -55,7 +61,9 @@ class KeywordSuggester:
         if versions != self._versions:
             self._judged.catch_up()
             self._names = KeywordNames(self._index)
-            self._sample = catalogue.sample(np.flatnonzero(catalogue.is_shown), _UNLABELLED)
+            shown, tags = np.flatnonzero(catalogue.is_shown), self._index.tags
+            self._sample = catalogue.sample(shown, _UNLABELLED)
+            self._share = cache(lambda word: tags.count(word) / max(len(shown), 1))
             self._remembered, self._versions = {}, versions
 
     def for_selection(self, pictures: list[int]) -> list[Suggestion]:
@@ -115,20 +123,26 @@ class KeywordSuggester:
         self, chances: Chances, described: Ids, is_wanted: Callable[[str], bool]
     ) -> list[Suggestion]:
         """The user's likely keywords, and then starter words for the `described` pictures."""
-        words = self._index.words.describe(chances)
-        own = [Suggestion(e.name, chances[word]) for word, e in words.items() if not e.is_phrase]
-        own.sort(key=lambda each: (-each.score, each.name))
-        # A starter word that is also a keyword of the user's goes by the user's name for it.
-        spelled = {key_of(leaf_of(each.name)): each.name for each in reversed(own)}
-        starters = [
-            replace(each, name=spelled.get(key_of(each.name), each.name))
-            for each in starter_words(self._index, described)
+        self.catch_up()
+        low, high = _LEAST_CHANCES
+        words = self._index.words.describe(word for word in chances if chances[word] >= low)
+        names = {word: e.name for word, e in words.items() if not e.is_phrase and is_wanted(e.name)}
+        least = _LEAST_OF_BEST * max(map(chances.__getitem__, names), default=0)
+        own = [
+            Suggestion(name, chance)
+            for word, name in names.items()
+            if (chance := chances[word]) >= least
+            and (chance >= high or chance >= _LEAST_LIFT * self._share(word))
         ]
-        listed: dict[str, Suggestion] = {}
-        for each in own + starters:
-            if each.score >= LEAST_CHANCE and is_wanted(each.name):
-                listed.setdefault(each.name, each)
-        return list(listed.values())
+        own.sort(key=lambda each: (-each.score, each.name))
+        taken = {key_of(leaf_of(each.name)) for each in own}
+        return own + [
+            each
+            for each in starter_words(self._index, described)
+            if each.score >= _LEAST_STARTER_CHANCE
+            and key_of(each.name) not in taken
+            and is_wanted(each.name)
+        ]
 
     def _weighed(self, pictures: Ids, may_encode: bool) -> Chances:
         """What was said of the pictures themselves overrules what their looks suggest."""
