@@ -1,4 +1,4 @@
-"""The chance that a picture deserves a keyword, given some witnesses. Arrays in, arrays out.
+"""The chance that a picture deserves a keyword, given some witnesses.
 
 Kernel ridge lets the witnesses vote, and a logistic fit turns the vote into a chance. The fits are
 to simulated tagging of half the benchmark sets' classes; `benchmarks keywords` checks the others.
@@ -9,8 +9,8 @@ from functools import reduce
 
 import numpy as np
 
-from urqe_gallery.arrays import Floats, Mask, sigmoid
-from urqe_gallery.search.index.codes import Codes
+from urqe_gallery.arrays import Floats, Ids, Mask, sigmoid
+from urqe_gallery.search.index.catalogue import Catalogue
 from urqe_gallery.search.ranking.calibration import EVEN_Z
 
 # The ridge of a witness whose keywords are known, and of one that is only unlabelled.
@@ -22,11 +22,16 @@ _LEAST_VOTE = 0.03
 _LONE_VOTE = 0.1
 # Log-odds at zero, and by each of the `_vote_features`; with embeddings, and without.
 _FROM_VOTES = {
-    True: (4.38, (0.56, 2.63, -0.8, -6.45, -34.35, 0.97)),
-    False: (2.82, (1.04, 2.44, -0.76, -8.79, -21.92, 0.4)),
+    True: (3.68, (0.68, 2.45, -0.6, -8.94, -21.99, 0.93)),
+    False: (2.86, (0.81, 2.47, -0.69, -6.23, -41.89, 0.95)),
 }
+# The fits are to keywords on a few pictures in a hundred. In a library smaller than this any
+# keyword is on more, and the odds rise in proportion.
+_SMALL_LIBRARY = 200
+# Ordinary votes' spread is taken below the median, where no untagged member of the keyword is.
+_SPREAD_QUANTILES = (0.1, 0.5)
 # Log-odds by each of the `_name_features`.
-_FROM_NAMES = (-1.79, 1.25, -5.01)
+_FROM_NAMES = (-1.87, 1.26, -5.1)
 # A name is half trusted when its carriers have this mean z-score, and the slope of both sigmoids.
 _HALF_TRUSTED_Z = 1.0
 _Z_SLOPE = 1.5
@@ -41,30 +46,36 @@ class Witnesses:
     library: they only show what is ordinary.
     """
 
-    codes: Codes
+    pictures: Ids
     carries: Mask
     is_known: Mask
 
 
-def chances(pictures: Codes, witnesses: Witnesses, named: Floats, has_embedding: bool) -> Floats:
+def chances(catalogue: Catalogue, pictures: Ids, witnesses: Witnesses, named: Floats) -> Floats:
     """Pictures × keywords.
 
     `named` has a row for each picture and then each witness: its z-score for each keyword's name,
     or NaN where either has no embedding.
     """
     noise = np.where(witnesses.is_known, _KNOWN_NOISE, _UNLABELLED_NOISE)
-    inverse = np.linalg.inv(witnesses.codes.kernel(witnesses.codes) + np.diag(noise))
-    weights = pictures.kernel(witnesses.codes) @ inverse
-    constant, slopes = _FROM_VOTES[has_embedding]
+    codes, members = catalogue.codes, witnesses.pictures
+    inverse = np.linalg.inv(codes[members].kernel(codes, members) + np.diag(noise))
+    weights = codes[pictures].kernel(codes, members) @ inverse
+    # Each witness's weights if it were left out. An unlabelled picture does not vote on itself.
+    among = np.eye(len(members)) - inverse / np.diag(inverse)[:, None]
+    rows, columns = np.nonzero((pictures[:, None] == members) & ~witnesses.is_known)
+    weights[rows] = among[columns]
+    constant, slopes = _FROM_VOTES[catalogue.projection.has_embedding]
+    constant += np.log(max(_SMALL_LIBRARY / max(int(np.count_nonzero(catalogue.is_shown)), 1), 1))
     features = (
-        *_vote_features(weights, inverse, witnesses),
+        *_vote_features(weights, among, witnesses),
         *_name_features(weights, named, witnesses.carries),
     )
     terms = zip((*slopes, *_FROM_NAMES), features, strict=True)
     return sigmoid(reduce(np.add, (slope * feature for slope, feature in terms)) + constant)
 
 
-def _vote_features(weights: Floats, inverse: Floats, witnesses: Witnesses) -> list[Floats]:
+def _vote_features(weights: Floats, among: Floats, witnesses: Witnesses) -> list[Floats]:
     """The vote, and what it has to be measured against.
 
     Among unlabelled pictures a vote means little by itself: 0.2 is much if the carriers give each
@@ -74,10 +85,12 @@ def _vote_features(weights: Floats, inverse: Floats, witnesses: Witnesses) -> li
     targets, is_tagged = witnesses.carries.astype(float), witnesses.carries.any(axis=1)
     counts = targets.sum(axis=0)
     votes = (weights @ targets).clip(0)
-    left_out = targets - inverse @ targets / np.diag(inverse)[:, None]
+    left_out = among @ targets
     of_carriers = ((left_out * targets).sum(axis=0) + _LONE_VOTE) / counts
-    ordinary = left_out[~witnesses.is_known]
-    spread = ordinary.std(axis=0) if len(ordinary) else np.zeros(len(counts))
+    ordinary = (
+        np.zeros((1, len(counts))) if witnesses.is_known.all() else left_out[~witnesses.is_known]
+    )
+    low, middle = np.quantile(ordinary, _SPREAD_QUANTILES, axis=0)
     uncovered = (1 - weights @ is_tagged).clip(0, 1)[:, None]
     refusals = np.count_nonzero(witnesses.is_known & ~is_tagged)
     return [
@@ -85,7 +98,7 @@ def _vote_features(weights: Floats, inverse: Floats, witnesses: Witnesses) -> li
         np.log(votes + _LEAST_VOTE),
         np.log(counts),
         uncovered * of_carriers,
-        uncovered * spread,
+        uncovered * (middle - low),
         np.log1p([refusals]),
     ]
 

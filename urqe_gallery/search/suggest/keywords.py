@@ -27,10 +27,10 @@ JUDGED = 8
 
 # A keyword is shown from this many times its share of the library on, held within this range:
 # a chance of 0.1 is news for a rare keyword, and none for one that is on every tenth picture.
-_LEAST_LIFT = 5
+_LEAST_LIFT = 3
 _LEAST_CHANCES = (0.05, 0.3)
 # Nor is it shown below this share of the best one's chance.
-_LEAST_OF_BEST = 0.25
+_LEAST_OF_BEST = 0.35
 _LEAST_STARTER_CHANCE = 0.15
 # Witnesses: the nearest judged pictures, or as many on each side of one keyword; and unlabelled.
 _NEIGHBOURS = 128
@@ -63,7 +63,7 @@ class KeywordSuggester:
             self._names = KeywordNames(self._index)
             shown, tags = np.flatnonzero(catalogue.is_shown), self._index.tags
             self._sample = catalogue.sample(shown, _UNLABELLED)
-            self._share = cache(lambda word: tags.count(word) / max(len(shown), 1))
+            self._share = cache(lambda word: (tags.count(word) + 1) / (len(shown) + 1))
             self._remembered, self._versions = {}, versions
 
     def for_selection(self, pictures: list[int]) -> list[Suggestion]:
@@ -115,9 +115,9 @@ class KeywordSuggester:
         known = np.concatenate([carriers, refusers])
         members = np.concatenate([known, np.setdiff1d(self._sample, known)])
         carries = np.isin(members, carriers)[:, None]
-        witnesses = Witnesses(catalogue.codes[members], carries, np.isin(members, known))
+        witnesses = Witnesses(members, carries, np.isin(members, known))
         named = self._names.z_scores([keyword], np.concatenate([pictures, members]), True)
-        return self._solve(pictures, witnesses, named)[:, 0]
+        return keyword_model.chances(index.catalogue, pictures, witnesses, named)[:, 0]
 
     def likely(
         self, chances: Chances, described: Ids, is_wanted: Callable[[str], bool]
@@ -125,8 +125,10 @@ class KeywordSuggester:
         """The user's likely keywords, and then starter words for the `described` pictures."""
         self.catch_up()
         low, high = _LEAST_CHANCES
-        words = self._index.words.describe(word for word in chances if chances[word] >= low)
-        names = {word: e.name for word, e in words.items() if not e.is_phrase and is_wanted(e.name)}
+        weighed = {
+            w: e.name for w, e in self._index.words.describe(chances).items() if not e.is_phrase
+        }
+        names = {w: name for w, name in weighed.items() if chances[w] >= low and is_wanted(name)}
         least = _LEAST_OF_BEST * max(map(chances.__getitem__, names), default=0)
         own = [
             Suggestion(name, chance)
@@ -135,7 +137,8 @@ class KeywordSuggester:
             and (chance >= high or chance >= _LEAST_LIFT * self._share(word))
         ]
         own.sort(key=lambda each: (-each.score, each.name))
-        taken = {key_of(leaf_of(each.name)) for each in own}
+        # The user's own use of a word decides, also when it decides against.
+        taken = {key_of(leaf_of(name)) for name in weighed.values()}
         return own + [
             each
             for each in starter_words(self._index, described)
@@ -180,10 +183,10 @@ class KeywordSuggester:
         carries[members.searchsorted(tagged[is_named]), words.searchsorted(carried[is_named])] = (
             True
         )
-        witnesses = Witnesses(index.catalogue.codes[members], carries, np.isin(members, tagged))
+        witnesses = Witnesses(members, carries, np.isin(members, tagged))
         everyone = np.concatenate([pictures, members])
         named = self._names.z_scores([e.name for e in names.values()], everyone, may_encode)
-        chances = self._solve(pictures, witnesses, named)
+        chances = keyword_model.chances(index.catalogue, pictures, witnesses, named)
 
         # An untagged picture that refused a keyword is a known witness against that one alone.
         is_open = ~np.isin(refusers, tagged)
@@ -191,15 +194,10 @@ class KeywordSuggester:
         for column in contested[np.argsort(-chances[:, contested].max(axis=0))][:_MOST_REFUSED]:
             against = np.isin(members, refusers[refused == words[column]])
             stricter = replace(witnesses, is_known=witnesses.is_known | against)
-            lowered = self._solve(pictures, stricter, named)[:, column]
+            lowered = keyword_model.chances(index.catalogue, pictures, stricter, named)[:, column]
             chances[:, column] = np.minimum(chances[:, column], lowered)
         rows = zip(pictures.tolist(), chances.tolist(), strict=True)
         return {picture: dict(zip(names, row, strict=True)) for picture, row in rows}
-
-    def _solve(self, pictures: Ids, witnesses: Witnesses, named: Floats) -> Floats:
-        catalogue = self._index.catalogue
-        has_embedding = catalogue.projection.has_embedding
-        return keyword_model.chances(catalogue.codes[pictures], witnesses, named, has_embedding)
 
 
 def linked(links: Links) -> Chances:
