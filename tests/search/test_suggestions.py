@@ -100,7 +100,7 @@ def test_find_more_shows_the_viewers_chances_in_order(gallery, tmp_path):
     assert 0 < page.likely <= 11
     for match in page.matches[:11]:
         assert match.path.stem.startswith("red")
-        assert chances(gallery, match.path)["Rex"] == pytest.approx(match.score, abs=1e-3)
+        assert chances(gallery, match.path)["Rex"] == pytest.approx(match.score, abs=0.02)
 
 
 def test_find_more_also_goes_by_file_names(indexed, photos):

@@ -77,7 +77,7 @@ class Pipeline:
     def reordered(self, query: Query[Marked], order: Callable[[Ranker], Ranking]) -> Page:
         """A page of what `order` makes of the ranking."""
         with self._ranked(query) as ranker:
-            return Page(self._matches(order(ranker), {}), None, ranker.total)
+            return Page(self._matches(ranker, order(ranker), {}), None, ranker.total)
 
     def questions(self, query: Query[Marked], count: int) -> list[Match]:
         with self._ranked(query) as ranker:

@@ -107,9 +107,8 @@ class KeywordSuggester:
                 first, catalogue.sample(np.setdiff1d(side, first), _NEIGHBOURS - len(first))
             )
 
-        carriers, refusers = map(
-            some, index.records.judged_with([index.words.keywords_named(keyword)])
-        )
+        judged = index.records.judged_with([index.words.keywords_named(keyword)])
+        carriers, refusers = some(judged.liked), some(judged.disliked)
         if not len(carriers):
             return None
         known = np.concatenate([carriers, refusers])
