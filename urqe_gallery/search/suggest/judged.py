@@ -8,7 +8,7 @@ from urqe_gallery.search.index.codes import Codes
 from urqe_gallery.search.index.index import Index
 
 # Of more pictures, so many are first chosen by the signs of their codes: an eighth of the bytes.
-SHORTLIST = 4_000
+SHORTLIST = 1_500
 _WORD_BITS = 64
 _CHUNK = 10_000
 
@@ -22,7 +22,8 @@ class Judged:
         self._revision = -1
         self._is_judged: Mask = np.zeros(0, bool)
         self._pictures: Ids = np.zeros(0, np.int64)
-        self._signs = np.zeros((0, 0), np.uint64)
+        # By picture id, and a copy for the judged alone, with a row for each word of bits.
+        self._all_signs = self._signs = np.zeros((0, 0), np.uint64)
         self._signs_version: object = None
 
     def catch_up(self) -> None:
@@ -35,20 +36,23 @@ class Judged:
         self._is_judged[changed] = np.isin(changed, judged)
         self._revision = network.revision
         self._pictures = np.flatnonzero(self._is_judged[: catalogue.size] & catalogue.is_shown)
-        if len(self._pictures) > SHORTLIST and self._signs_version is not catalogue.version:
+        if len(self._pictures) <= SHORTLIST:
+            return
+        if self._signs_version is not catalogue.version:
             chunks = np.split(catalogue.values, range(_CHUNK, catalogue.size, _CHUNK))
-            self._signs = np.concatenate([_signs(chunk) for chunk in chunks]).T.copy()
+            self._all_signs = np.concatenate([_signs(chunk) for chunk in chunks])
             self._signs_version = catalogue.version
+        self._signs = self._all_signs[self._pictures].T.copy()
 
     def nearest(self, pictures: Ids, count: int) -> Ids:
         """Those nearest to the pictures' mean."""
         codes, pool = self._index.catalogue.codes, self._pictures
         centre = Codes.of(codes[pictures].points.mean(axis=0, keepdims=True))
         if len(pool) > SHORTLIST:
-            apart = np.zeros(self._signs.shape[1], np.uint16)
+            apart = np.zeros(len(pool), np.uint16)
             for column, own in zip(self._signs, _signs(centre.values)[0], strict=True):
                 apart += np.bitwise_count(column ^ own)
-            pool = pool[best(-apart[pool].astype(np.float32), SHORTLIST)]
+            pool = pool[best(-apart.astype(np.float32), SHORTLIST)]
         return pool[best(centre.kernel(codes, pool)[0], count)]
 
 

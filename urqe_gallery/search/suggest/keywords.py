@@ -1,6 +1,6 @@
 """The one keyword suggester: it calls the witnesses for `keyword_model`, and lists the likely."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -162,34 +162,31 @@ class KeywordSuggester:
 
     def _by_looks(self, pictures: Ids, may_encode: bool) -> dict[int, dict[int, float]]:
         index = self._index
-        near = np.setdiff1d(self._judged.nearest(pictures, _NEIGHBOURS), pictures)
-        members = np.concatenate([near, np.setdiff1d(self._sample, np.append(near, pictures))])
-        tagged, carried = _columns(index.tags.of(near))
-        refusers, refused = _columns(index.tags.refused_by(near))
+        asked = set(pictures.tolist())
+        near = set(self._judged.nearest(pictures, _NEIGHBOURS).tolist()) - asked
         # A keyword that the pictures have themselves shows only that tagging is unfinished: a
         # neighbour with no other is as unlabelled as they are, and would vote against everything.
-        own, times = np.unique(_columns(index.tags.of(pictures))[1], return_counts=True)
-        is_news = ~np.isin(carried, own[times == len(pictures)])
-        tagged, carried = tagged[is_news], carried[is_news]
-        members = members[np.isin(members, np.concatenate([tagged, refusers, self._sample]))]
-        names = index.words.describe(np.unique(carried).tolist())
+        own = Counter(word for _, word in index.tags.of(asked))
+        tags = [pair for pair in index.tags.of(near) if own.get(pair[1]) != len(asked)]
+        names = index.words.describe({word for _, word in tags})
+        tagged, carried = _columns([pair for pair in tags if pair[1] in names])
         if not names:
-            return {picture: {} for picture in pictures.tolist()}
+            return {picture: {} for picture in asked}
 
-        members, words = np.sort(members), np.array(list(names))
+        refusers, refused = _columns(index.tags.refused_by(near))
+        sample = set(self._sample.tolist()) - asked
+        members = np.array(sorted({*tagged.tolist(), *refusers.tolist(), *sample}))
+        words = np.array(list(names))
         carries = np.zeros((len(members), len(words)), bool)
-        is_named = np.isin(carried, words)
-        carries[members.searchsorted(tagged[is_named]), words.searchsorted(carried[is_named])] = (
-            True
-        )
-        witnesses = Witnesses(members, carries, np.isin(members, tagged))
+        carries[members.searchsorted(tagged), words.searchsorted(carried)] = True
+        witnesses = Witnesses(members, carries, carries.sum(axis=1) > 0)
         everyone = np.concatenate([pictures, members])
         named = self._names.z_scores([e.name for e in names.values()], everyone, may_encode)
         chances = keyword_model.chances(index.catalogue, pictures, witnesses, named)
 
         # An untagged picture that refused a keyword is a known witness against that one alone.
-        is_open = ~np.isin(refusers, tagged)
-        contested = np.flatnonzero(np.isin(words, refused[is_open]))
+        is_open = ~witnesses.is_known[members.searchsorted(refusers)]
+        contested = np.flatnonzero((words[:, None] == refused[is_open]).any(axis=1))
         for column in contested[np.argsort(-chances[:, contested].max(axis=0))][:_MOST_REFUSED]:
             against = np.isin(members, refusers[refused == words[column]])
             stricter = replace(witnesses, is_known=witnesses.is_known | against)
