@@ -12,7 +12,7 @@ from benchmarks.report import Options
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("name", choices=["thesis", "relevance", "keywords", "speed"])
+    parser.add_argument("name", choices=["thesis", "relevance", "keywords", "printed", "speed"])
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the data sets")
     parser.add_argument(
         "--cache",

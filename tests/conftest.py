@@ -5,12 +5,16 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from tests.pictures import COLOURS, save_picture
+from tests.pictures import COLOURS, PAGES, save_page, save_picture
 from urqe_gallery import Gallery
 from urqe_gallery.bundled import SAMPLES
+from urqe_gallery.models import ocr
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Only the tests that ask for `reader` wait for printed text to be read.
+os.environ["URQE_GALLERY_OCR"] = "0"
 
 
 def pytest_collection_modifyitems(items):
@@ -43,6 +47,38 @@ def semantic_model(monkeypatch):
         pytest.skip("set URQE_GALLERY_TEST_MODELS to a folder with the semantic model installed")
     monkeypatch.setenv("URQE_GALLERY_MODELS", folder)
     return Path(folder)
+
+
+@pytest.fixture
+def reader(monkeypatch):
+    monkeypatch.delenv("URQE_GALLERY_OCR")
+    if not ocr.is_installed():
+        pytest.skip("install the extra `ocr`")
+
+
+@pytest.fixture(scope="session")
+def papers(tmp_path_factory):
+    """Pages named a.jpg to f.jpg among plain pictures, with a library that has read them."""
+    folder = tmp_path_factory.mktemp("papers") / "papers"
+    for name, lines in PAGES.items():
+        save_page(folder / f"{name}.jpg", lines)
+    with Image.open(folder / "a.jpg") as page:
+        page.save(folder / "a again.jpg", quality=70)
+    for number in range(6):
+        save_picture(folder / f"red{number}.jpg", "red", number)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("URQE_GALLERY_OCR")
+        if not ocr.is_installed():
+            pytest.skip("install the extra `ocr`")
+        with Gallery.open(folder.with_name("library")) as gallery:
+            gallery.index(folder)
+    return folder
+
+
+@pytest.fixture
+def archive(papers, tmp_path):
+    """The folder of a library that has read `papers`."""
+    return shutil.copytree(papers.with_name("library"), tmp_path / "archive")
 
 
 @pytest.fixture

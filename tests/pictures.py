@@ -3,13 +3,21 @@
 import random
 from pathlib import Path
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 COLOURS = {
     "red": (200, 40, 40),
     "green": (40, 160, 60),
     "blue": (40, 70, 200),
     "yellow": (220, 200, 50),
+}
+PAGES = {
+    "a": ["Harbour Bakery", "Marzipan cake", "Total 33.90", "Thank you"],
+    "b": ["Harbour Bakery", "Marzipan cake", "Total 90.33", "Thank you"],
+    "c": ["You should thank", "the Zeppelin crew"],
+    "d": ["Quixotlc Caravans", "Summe 1.204,50"],
+    "e": ["Timber land", "Horse"],
+    "f": ["House", "Room 33, floor 90"],
 }
 
 
@@ -53,3 +61,13 @@ def ranking(gallery, likes=(), text="", n=100):
     search.describe(text)
     search.mark(likes, 1.0)
     return {match.path.stem: match.score for match in search.images(n, variety=0.0)}
+
+
+def save_page(path: Path, lines, size=(480, 360), letters=28, corner=(24, 24), turn=0):
+    """Black lines of text on white."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image = Image.new("RGB", size, "white")
+    font = ImageFont.load_default(letters)
+    ImageDraw.Draw(image).text(corner, "\n".join(lines), "black", font, spacing=letters // 2)
+    image.rotate(turn, expand=True).save(path, quality=92)
+    return path

@@ -20,12 +20,13 @@ from urqe_gallery.library.history import History
 from urqe_gallery.library.importing import ImportReport, import_lessons
 from urqe_gallery.library.indexing import check, samples
 from urqe_gallery.library.indexing.folders import Folders
-from urqe_gallery.library.indexing.passes import run_pass
+from urqe_gallery.library.indexing.passes import run_passes
 from urqe_gallery.library.indexing.scan import IndexReport, scan
 from urqe_gallery.library.indexing.summary import renew_tokens
 from urqe_gallery.library.indexing.watch import watch
 from urqe_gallery.library.keywords import Keywords
 from urqe_gallery.library.pictures import Details
+from urqe_gallery.library.printed import Printed
 from urqe_gallery.library.status import Status, caveats_of, status_of
 from urqe_gallery.library.storage.backups import Backups
 from urqe_gallery.library.storage.store import Store
@@ -59,7 +60,8 @@ def default_library() -> Path:
 class Gallery:
     """An open library. It may be used from several threads, and by several processes.
 
-    `folders`, `keywords`, `history`, `topics`, `advice`, `exchange` and `backups` hold the rest.
+    `folders`, `keywords`, `history`, `topics`, `printed`, `advice`, `exchange` and `backups` hold
+    the rest.
     """
 
     def __init__(self, store: Store) -> None:
@@ -73,6 +75,7 @@ class Gallery:
         self.topics = Topics(self._index)
         self._suggester = KeywordSuggester(self._index)
         self.advice = Advice(self._index, self._suggester)
+        self.printed = Printed(store)
         self.exchange = Exchange(self._index)
         self.backups = store.backups
         self.notices = store.notices
@@ -107,13 +110,19 @@ class Gallery:
     # Indexing
 
     def index(
-        self, folder: AnyPath, colour_only: bool = False, progress: Progress = silent
+        self,
+        folder: AnyPath,
+        colour_only: bool = False,
+        progress: Progress = silent,
+        text: bool = True,
     ) -> IndexReport:
-        """Add a folder or scan it again, and then understand its pictures if the model is here."""
-        return self._scan(self.folders.register(folder), colour_only, progress)
+        """Add a folder or scan it again, and then `understand` its pictures."""
+        return self._scan(self.folders.register(folder), colour_only, progress, text)
 
-    def rescan(self, colour_only: bool = False, progress: Progress = silent) -> IndexReport:
-        return self._scan(self.folders.paths(), colour_only, progress)
+    def rescan(
+        self, colour_only: bool = False, progress: Progress = silent, text: bool = True
+    ) -> IndexReport:
+        return self._scan(self.folders.paths(), colour_only, progress, text)
 
     def refresh(self, folders: Iterable[AnyPath], progress: Progress = silent) -> IndexReport:
         """Scan only these folders of the library's, and leave the slow passes for later."""
@@ -133,14 +142,10 @@ class Gallery:
             samples.tag_samples(self._store)
         return bool(folders)
 
-    def understand(self, progress: Progress = silent) -> None:
-        """The passes after a scan, such as the semantic model's. What is not installed waits."""
-        store, follow = self._store, self._index.follow_indexing
-        for extractor in store.extractors.values():
-            if extractor.is_available():
-                check.mending(store, partial(run_pass, store, extractor, progress, follow))
-        self._index.phrases.catch_up(progress)
-        self._index.tidy()
+    def understand(self, progress: Progress = silent, text: bool = True) -> None:
+        """The passes after a scan: meaning, then printed `text`. What is not installed waits."""
+        follow, rest = self._index.follow_indexing, partial(self._rest, progress)
+        check.mending(self._store, partial(run_passes, self._store, progress, follow, rest, text))
 
     def watch(self, stop: threading.Event) -> Iterator[list[Path]]:
         """Yield the folders in which something has changed, for `refresh`, until `stop` is set."""
@@ -254,17 +259,23 @@ class Gallery:
         self._index.tidy()
         self._store.back_up_changes()
 
+    def _rest(self, progress: Progress) -> None:
+        self._index.phrases.catch_up(progress)
+        self._index.tidy()
+
     def _pipeline(self) -> Pipeline:
         scorers = [scorer for _, scorer in signals.SIGNALS if scorer]
         return Pipeline(self._index, scorers, self._suggester)
 
-    def _scan(self, folders: list[Path], colour_only: bool, progress: Progress) -> IndexReport:
+    def _scan(
+        self, folders: list[Path], colour_only: bool, progress: Progress, text: bool = True
+    ) -> IndexReport:
         work = partial(scan, self._store, folders, progress, self._index.follow_indexing)
         report = check.mending(self._store, work)
         if colour_only:
             self._index.tidy()
         else:
-            self.understand(progress)
+            self.understand(progress, text)
         skipped, report.flawed = self.folders.problems(folders)
         report.skipped += skipped
         report.unread = self.folders.unread(folders)

@@ -24,6 +24,7 @@ Picture = TypeVar("Picture")
 
 # A minus that starts a word excludes it; one inside a word or before a number does not.
 _EXCLUSION = re.compile(r'(?<!\S)[-−–](?:["“„]([^"“”]+)["“”]|([^\W\d]\S*))')
+_QUOTED = re.compile('["“„«]([^"“”«»]+)["“”»]')
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,15 @@ class Query(Generic[Picture]):
 
     @property
     def phrase(self) -> str:
-        """The text without its exclusions."""
-        return " ".join(_EXCLUSION.sub(" ", self.text).split())
+        """The text without its exclusions and quotation marks."""
+        return " ".join(_QUOTED.sub(r" \1 ", _EXCLUSION.sub(" ", self.text)).split())
+
+    @property
+    def quoted(self) -> dict[str, bool]:
+        """What the text has between quotation marks, and whether each is wanted or excluded."""
+        excluded = [quoted for quoted, _ in _EXCLUSION.findall(self.text) if quoted]
+        wanted = _QUOTED.findall(_EXCLUSION.sub(" ", self.text))
+        return dict.fromkeys(wanted, True) | dict.fromkeys(excluded, False)
 
     @property
     def wanted(self) -> list[str]:

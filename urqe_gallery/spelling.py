@@ -21,7 +21,11 @@ _LATIN = re.compile("[\u00c0-\u024f]")
 # Chinese, Japanese and Thai are written without spaces, and an emoji is a word by itself.
 _UNSPACED = "\u0e00-\u0e7f\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\U0001f300-\U0001faff"
 _INDIC = "\u0900-\u0dff"
-_TOKEN = re.compile(rf"[{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+")
+_LETTERS = rf"(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|\d+|{_LETTERS}")
+# A lone digit among letters is most often a misread letter, as in C0FFEE.
+_PRINTED = re.compile(rf"[{_UNSPACED}]|\d+(?:[.,]\d+)*|{_LETTERS}(?:\d{_LETTERS})*")
+_AMOUNT = re.compile(r"(\d{1,3}(?:[.,]\d{3})+|\d+)(?:[.,](\d\d?))?")
 _FILLERS = frozenset(
     {"a", "an", "and", "at", "by", "for", "in", "my", "of", "on", "s", "the", "to", "with"}
 )
@@ -73,15 +77,40 @@ def tokens(text: str) -> list[str]:
 
     The library stores these: raise `TOKENS_VERSION` whenever a text would give others.
     """
-    plain = _CAMEL_HUMP.sub(" ", text).casefold()
-    if not plain.isascii():
-        from anyascii import anyascii
+    words = telling(_TOKEN.findall(_folded(_CAMEL_HUMP.sub(" ", text))))
+    return list(dict.fromkeys(word.lstrip("0") or "0" for word in map(_stem, words)))
 
-        plain = _ACCENT.sub("", unicodedata.normalize("NFKD", plain)).casefold()
-        plain = unicodedata.normalize("NFC", _LATIN.sub(lambda each: anyascii(each[0]), plain))
-    words = _TOKEN.findall(plain)
-    telling = [word for word in words if word not in _FILLERS] or words
-    return list(dict.fromkeys(word.lstrip("0") or "0" for word in map(_stem, telling)))
+
+def telling(words: list[str]) -> list[str]:
+    """Without the likes of "the", unless there is nothing else."""
+    return [word for word in words if word not in _FILLERS] or words
+
+
+def printed_terms(text: str) -> list[str]:
+    """The words and numbers of printed text, in order and unstemmed. 1.033,90 gives "1033.90".
+
+    The library stores these: change `PrintedText.version` whenever a text would give others.
+    """
+    terms = []
+    for term in _PRINTED.findall(_folded(text)):
+        if not term[0].isdecimal():
+            terms.append(term)
+        elif amount := _AMOUNT.fullmatch(term):
+            whole = re.sub(r"\D", "", amount[1]).lstrip("0") or "0"
+            terms.append(f"{whole}.{amount[2]:0<2}" if amount[2] else whole)
+        else:
+            terms += [each.lstrip("0") or "0" for each in re.split("[.,]", term)]
+    return terms
+
+
+def _folded(text: str) -> str:
+    plain = text.casefold()
+    if plain.isascii():
+        return plain
+    from anyascii import anyascii
+
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", plain)).casefold()
+    return unicodedata.normalize("NFC", _LATIN.sub(lambda each: anyascii(each[0]), plain))
 
 
 @lru_cache(50_000)

@@ -18,6 +18,7 @@ MANY_MARKS = 500
 SEARCHES = 12
 TIMED_CLICKS = 10
 FRAME = 0.016
+PRINTED = ("total", "tonymoli", "33.90", '"thank you"', "tax invoice for chicken rice")
 PHRASES = ("a dog on a beach", "snowy mountains at dusk", "Hund am Strand", "people in a market")
 
 
@@ -125,6 +126,7 @@ def words_and_lessons(library: Synthetic, report: Report) -> None:
         typed = [
             seconds(partial(_type, gallery, text)) for text in ("warm", *PHRASES, *COMMON_KEYWORDS)
         ]
+        printed = max(seconds(partial(_type, gallery, text)) for text in PRINTED)
         lessons = []
         for seed in range(SEARCHES):
             clicker = Clicker(gallery, library, seed)
@@ -135,6 +137,7 @@ def words_and_lessons(library: Synthetic, report: Report) -> None:
     lesson, phrase = np.median(lessons), np.median(typed[1:])
     report.add("Learning from one search", ms(lesson), "", "< 50 ms", lesson < 0.05)
     report.add("Typed phrase to results", ms(phrase), "", "≤ 150 ms", phrase <= 0.15)
+    report.add("… the slowest of printed words", ms(printed), "", "≤ 150 ms", printed <= 0.15)
 
 
 def _type(gallery: Gallery, text: str) -> None:

@@ -2,12 +2,16 @@
 
 import hashlib
 import io
+import json
 import os
+import random
 import shutil
 import uuid
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -16,6 +20,7 @@ from benchmarks.report import Options
 from urqe_gallery import Gallery
 from urqe_gallery.library.indexing.summary import summarise
 from urqe_gallery.library.keywords import add_tags
+from urqe_gallery.library.printed import TEXT, TermIndex, as_parts
 from urqe_gallery.library.storage.derived import Part, pack
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.library.words import intern_keyword, intern_phrase
@@ -64,6 +69,9 @@ class Synthetic:
             shutil.rmtree(library, ignore_errors=True)
             self._make(library)
             (library / "complete").touch()
+        with closing(open_store(library)) as store:
+            if TermIndex(store).is_empty:
+                self._add_text(store)
         with Gallery.open(library) as gallery:
             gallery.understand()
         return library
@@ -105,6 +113,19 @@ class Synthetic:
         gallery.rescan()
         gallery.close()
 
+    def _add_text(self, store: Store) -> None:
+        """One picture in ten gets the words of a real receipt or street, and a word of its own."""
+        texts = json.loads((self.options.data / "printed/truth.json").read_bytes())
+        pages = [" ".join(lines).split() for lines in texts.values()]
+        chance = random.Random(0)
+        for start in range(0, self.size, CHUNK):
+            parts = {}
+            for number in range(start, min(start + CHUNK, self.size), 10):
+                words = [*chance.choice(pages), "".join(chance.choices(ascii_lowercase, k=7))]
+                own = as_parts([(f"{word} ", (0.1, 0.1, 0.2, 0.12)) for word in words])
+                parts[_key(number)] = {TEXT: pack(own)}
+            store.derived.save(parts)
+
     def _thumbnails(self) -> list[bytes]:
         with Gallery.open(self.corel.indexed()) as gallery:
             if self.size <= WITH_FILES:
@@ -117,7 +138,7 @@ class Synthetic:
     def _add_pictures(self, store: Store, start: int, real, thumbnails, stamps) -> None:
         numbers = range(start, min(start + CHUNK, self.size))
         origins = self.origins[numbers]
-        keys = ["1:" + hashlib.sha256(str(n).encode()).hexdigest()[:32] for n in numbers]
+        keys = [_key(number) for number in numbers]
         kinds = {kind: self.vectors(real[kind], start) for kind in ("embedding", "colour")}
         kinds["palette"] = real["palette"][origins]
         store.derived.save(
@@ -173,3 +194,7 @@ class Synthetic:
             if text:
                 word = intern_phrase(connection, text)
                 connection.execute("INSERT INTO search_words VALUES (?, ?, 1)", (search, word))
+
+
+def _key(number: int) -> str:
+    return "1:" + hashlib.sha256(str(number).encode()).hexdigest()[:32]

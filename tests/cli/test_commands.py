@@ -207,3 +207,22 @@ def test_ctrl_c_while_starting_is_quiet(run, monkeypatch):
 
     monkeypatch.setattr("typer.main.get_command", interrupt)
     assert run("status", status=130) == ""
+
+
+def test_printed_text_is_left_for_later_shown_and_turned_off(
+    run, archive, papers, reader, tmp_path
+):
+    library = ["--library", archive]
+    assert run(*library, "search", "zeppelin", "-n", 1).strip() == str(papers / "c.jpg")
+    assert run(*library, "text", "show", papers / "e.jpg") == "Timber land\nHorse\n"
+    assert "No text was found" in run(*library, "text", "show", papers / "red0.jpg", status=1)
+    run(*library, "text", "off", "--yes")
+    assert "turned off" in run(*library, "text", "show", papers / "e.jpg", status=1)
+    run(*library, "text", "on")
+    run(*library, "index", "--no-text")
+    assert "13 pictures to read" in run(*library, "status")
+
+
+def test_without_the_reader_status_says_how_to_get_it(run, photos):
+    run("index", photos)
+    assert "pip install '.[ocr]'" in run("status")

@@ -11,6 +11,7 @@ from PIL import Image
 from tests.pictures import ranking, teach
 from tests.signals.brightest_corner import BrightestCorner, Corners
 from urqe_gallery import Gallery, signals
+from urqe_gallery.library.printed import READING_TEXT
 from urqe_gallery.library.storage import snapshots
 from urqe_gallery.log import LOG_NAME
 
@@ -55,7 +56,7 @@ def lamps(tmp_path):
 
 def rows(library):
     with closing(sqlite3.connect(library / "derived.db")) as connection:
-        tables = connection.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")
+        tables = connection.execute("SELECT name FROM sqlite_schema WHERE sql LIKE '%checksum%'")
         return {
             name: connection.execute(f"SELECT rowid, * FROM {name}").fetchall()
             for (name,) in tables.fetchall()
@@ -153,3 +154,21 @@ def test_a_cache_with_other_arrays_is_rebuilt(indexed, photos, name):
     snapshots.save(indexed._store, name, 0, {"version": 99})
     with Gallery.open(indexed.directory) as other:
         assert ranking(other, [photos / "red0.jpg"]) == pytest.approx(before)
+
+
+def test_reading_text_comes_last_and_gives_way_to_new_pictures(register, reader, lamps, tmp_path):
+    register(Slow)
+    stages = []
+
+    def note(stage, done, total):
+        if stage not in stages[-1:]:
+            stages.append(stage)
+            if stages == [Slow.stage, READING_TEXT]:
+                Image.new("RGB", (80, 60), "teal").save(lamps / "new.jpg")
+                gallery.refresh([lamps])
+
+    with Gallery.open(tmp_path / "library") as gallery:
+        gallery.index(lamps, colour_only=True)
+        gallery.understand(note)
+        assert stages == [Slow.stage, READING_TEXT] * 2
+        assert gallery.status().text_pending == 0

@@ -31,15 +31,18 @@ def index(
     context: typer.Context,
     folder: Annotated[Path | None, typer.Argument(help="Default: all the library's.")] = None,
     colour_only: Annotated[
-        bool, typer.Option("--colour-only", "--color-only", help="Skip the semantic model.")
+        bool, typer.Option("--colour-only", "--color-only", help="Skip meaning and text.")
+    ] = False,
+    no_text: Annotated[
+        bool, typer.Option("--no-text", help="Leave printed text for later.")
     ] = False,
 ) -> None:
     """Add a folder, or scan it again."""
     with opened(context) as gallery, progress_bar() as progress:
         if folder is None:
-            report = gallery.rescan(colour_only, progress)
+            report = gallery.rescan(colour_only, progress, not no_text)
         else:
-            report = gallery.index(folder, colour_only, progress)
+            report = gallery.index(folder, colour_only, progress, not no_text)
     _print_report(report)
 
 
@@ -64,6 +67,8 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     print(f"Searches  {now.searches:,}")
     waiting = f" ({counted(now.pending, 'picture')} to go)" if now.pending else ""
     print(f"Model     {now.model}{waiting}" if now.model else "Model     not installed")
+    unread = f"{counted(now.text_pending, 'picture')} to read" if now.text_pending else "all read"
+    print(f"Text      {now.text_hindrance or unread}")
     for folder in now.folders:
         state = "" if folder.online else ", offline"
         print(f"Folder    {folder.path} ({counted(folder.pictures, 'picture')}{state})")

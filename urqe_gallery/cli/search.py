@@ -37,7 +37,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Print the best pictures, one path a line. Options may be repeated."""
-    from urqe_gallery.api import DEFAULT_VARIETY, Filters
+    from urqe_gallery.api import DEFAULT_VARIETY, Filters, Query
 
     with opened(context) as gallery:
         session = gallery.search(keep=False)
@@ -57,6 +57,8 @@ def search(
         is_empty = not page.total and not gallery.folders.paths()
         for caveat in gallery.caveats():
             say(caveat)
+        if Query(text).quoted and gallery.printed.hindrance:
+            say(gallery.printed.hindrance)
         # Before printing, which a reader such as `head` may cut short.
         if remember:
             session.keep = True

@@ -76,6 +76,7 @@ class Menus:
         name_steps()
         menu.addSeparator()
         self._on_chosen(menu, "&Copy", pictures.copy, _Key.Copy)
+        self._on_chosen(menu, "Copy the &Text in It", pictures.copy_text, "Ctrl+Shift+C")
         _add(menu, "&Paste a Picture to Search By", paste, _Key.Paste)
         _add(
             menu,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from urqe_gallery.library.indexing.folders import Folder, Folders, Problems
 from urqe_gallery.library.indexing.passes import PENDING
+from urqe_gallery.library.printed import TEXT, Printed
 from urqe_gallery.library.storage.store import Store
 from urqe_gallery.models import siglip
 from urqe_gallery.wording import counted
@@ -12,7 +13,10 @@ from urqe_gallery.wording import counted
 
 @dataclass(frozen=True)
 class Status:
-    """`pending` pictures have no embedding yet. `model` is None if none is installed."""
+    """`pending` pictures have no embedding yet. `model` is None if none is installed.
+
+    `text_pending` have not been read for printed text, and `text_hindrance` says what stops that.
+    """
 
     library: Path
     pictures: int
@@ -27,6 +31,8 @@ class Status:
     flawed: Problems
     unread: dict[str, int]
     model: Path | None
+    text_pending: int
+    text_hindrance: str
 
 
 def caveats_of(store: Store) -> list[str]:
@@ -34,6 +40,8 @@ def caveats_of(store: Store) -> list[str]:
     lacks = {"colour": "no thumbnail or colours"}
     if siglip.is_installed():
         lacks["embedding"] = "no meaning"
+    if not Printed(store).hindrance:
+        lacks[TEXT] = "no printed text read"
     return [
         f"Searches may miss {counted(count, 'picture')} with {lack} yet. Run `urqe-gallery index`."
         for signal, lack in lacks.items()
@@ -61,4 +69,6 @@ def status_of(store: Store) -> Status:
         flawed=flawed,
         unread=folders.unread(),
         model=siglip.model_folder() if siglip.is_installed() else None,
+        text_pending=count(f"SELECT count(*) FROM {PENDING}", TEXT),
+        text_hindrance=Printed(store).hindrance,
     )

@@ -2,7 +2,8 @@
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 
-__all__ = ["BF16", "Node", "compile_graph", "has_bf16", "ops"]
+__all__ = ["BF16", "Node", "compile_file", "compile_graph", "has_bf16", "ops"]
 
 Node = Any
 BF16 = openvino.Type.bf16
@@ -40,6 +41,26 @@ def compile_graph(
 
     Zero threads means every core.
     """
+    with _STARTING:
+        source, result = build()
+        model = openvino.Model([result], [source])
+        request = _compile(model, threads, precision)
+        request.infer([np.zeros(tuple(source.shape), np.float32)])
+    return request
+
+
+def compile_file(
+    path: Path, shape: Sequence[int], threads: int, precision: Precision
+) -> tuple[Any, dict[str, str]]:
+    """Compile an ONNX file for an input in whose shape -1 is any size. Also gives its metadata."""
+    with _STARTING:
+        model = openvino.Core().read_model(path)
+        model.reshape(list(shape))
+        notes = dict(model.get_rt_info().items()).get("framework", {})
+        return _compile(model, threads, precision), {key: notes[key].value for key in notes}
+
+
+def _compile(model: Any, threads: int, precision: Precision) -> Any:
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
         # Never left to the default: on ARM that is float16, which the activations may overflow.
@@ -48,9 +69,4 @@ def compile_graph(
         # Pinned threads would fight the window and the decoders for particular cores.
         "ENABLE_CPU_PINNING": False,
     }
-    with _STARTING:
-        source, result = build()
-        model = openvino.Model([result], [source])
-        request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
-        request.infer([np.zeros(tuple(source.shape), np.float32)])
-    return request
+    return openvino.Core().compile_model(model, "CPU", settings).create_infer_request()

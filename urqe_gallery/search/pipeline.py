@@ -56,7 +56,7 @@ class Pipeline:
                 ranking = ranker.ranking(depth)
                 if query.rediscover:
                     ranking = self._least_known(ranking)
-                shown, twins = self._stacked(ranking, count) if stacks else (ranking, {})
+                shown, twins = self._stacked(ranker, ranking, count) if stacks else (ranking, {})
                 if len(shown) >= count or len(ranking) < depth:
                     break
                 depth *= _DEEPER
@@ -134,9 +134,12 @@ class Pipeline:
         gone = pictures[~self.index.catalogue.is_shown[pictures]].tolist()
         return query.with_marks(gone, None).marks if gone else query.marks
 
-    def _stacked(self, ranking: Ranking, count: int) -> tuple[Ranking, dict[int, Ranking]]:
+    def _stacked(
+        self, ranker: Ranker, ranking: Ranking, count: int
+    ) -> tuple[Ranking, dict[int, Ranking]]:
         """The first of each set of near twins, and the rest of the set by that picture."""
         leaders = diversify.stack_leaders(self.index.catalogue, ranking.pictures, count)
+        leaders = diversify.told_apart(ranker.scorers, ranking.pictures, leaders)
         is_leader = leaders == np.arange(len(leaders))
         followers: defaultdict[int, list[int]] = defaultdict(list)
         for row in np.flatnonzero(~is_leader).tolist():

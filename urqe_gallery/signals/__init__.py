@@ -5,13 +5,14 @@ CONTRIBUTING.md says how to add one.
 
 from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.search.ranking.terms import Scorer
-from urqe_gallery.signals import colour, embedding, history, keywords, names, palette
+from urqe_gallery.signals import colour, embedding, history, keywords, names, palette, printed_text
 
 SIGNALS: tuple[tuple[type[Extractor] | None, type[Scorer] | None], ...] = (
     (colour.Colour, None),
     (palette.Palette, palette.PickedColour),
     (None, names.Names),
     (embedding.Embedding, embedding.Description),
+    (printed_text.PrintedText, printed_text.PrintedWords),
     (None, keywords.CarriedKeywords),
     (None, history.History),
 )

@@ -15,10 +15,12 @@ from urqe_gallery.gui.commands.exchange import tell_files
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.files import choose_file, choose_folder
 from urqe_gallery.gui.dialogs.sheet import Sheet
+from urqe_gallery.gui.look.outlines import Outlines
 from urqe_gallery.gui.look.wording import literal, name_of
 from urqe_gallery.gui.system import desktop
 from urqe_gallery.gui.widgets.basics import add_parts, button, check_box, row, styled
 from urqe_gallery.gui.widgets.keyword_editor import KeywordEditor
+from urqe_gallery.gui.widgets.outlined_picture import OutlinedPicture
 from urqe_gallery.gui.widgets.reasons import Reasons
 from urqe_gallery.gui.work.images import to_pillow
 from urqe_gallery.paths import absolute, printable
@@ -45,14 +47,38 @@ def ask_tag(context: Context, paths: Sequence[Path]) -> None:
 def explain(context: Context, paths: Sequence[Path]) -> None:
     sheet = Sheet(context.window, "Why this picture?", name_of(paths[0]))
     reasons = Reasons(context.space, context.search)
+    picture = OutlinedPicture(context.space, paths[0])
+
+    def locate(outlines: Outlines) -> None:
+        picture.outline(outlines)
+        if outlines:
+            sheet.fit()
+
+    reasons.located.connect(locate)
     reasons.explain(paths[0])
-    sheet.tell(reasons, None)
+    sheet.tell(picture, reasons, None)
     sheet.resize(sheet.width(), sheet.height() + _WHY_HEIGHT)
 
 
 def copy(context: Context, paths: Sequence[Path]) -> None:
     QGuiApplication.clipboard().setMimeData(desktop.as_mime(paths))
     context.space.say(f"Copied {counted(len(paths))} to the clipboard")
+
+
+def copy_text(context: Context, paths: Sequence[Path]) -> None:
+    printed, space = context.gallery.printed, context.space
+
+    def read() -> tuple[str, str]:
+        text = "\n\n".join(filter(None, map(printed.of, paths)))
+        return text, "Copied the text to the clipboard" if text else printed.why_none(paths[0])
+
+    def put(found: tuple[str, str]) -> None:
+        text, message = found
+        if text:
+            QGuiApplication.clipboard().setText(text)
+        space.say(message)
+
+    space.lanes.lookups.submit(read, put)
 
 
 def ask_copy_to_folder(context: Context, paths: Sequence[Path]) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from urqe_gallery.api import ocr
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.dialogs.sheet import Sheet
 from urqe_gallery.gui.widgets.basics import check_box, combo_box, label, row
@@ -47,5 +48,33 @@ def show_preferences(context: Context) -> None:
         for name, title in switches.items():
             is_on = getattr(space.preferences, name)
             sheet.body.addWidget(check_box(title, is_on, partial(switch, name)))
+    _add_printed_text(context, sheet)
     place = f"The library is kept in {printable(context.gallery.directory)}"
     sheet.tell(label(place, "muted", wrap=True), focus=appearance)
+
+
+def _add_printed_text(context: Context, sheet: Sheet) -> None:
+    """Kept by the library rather than the window, since the command line obeys it too."""
+    space, printed = context.space, context.gallery.printed
+
+    def changed(_: None) -> None:
+        space.changed.emit()
+        context.indexer.understand()
+
+    def turn(is_on: bool) -> None:
+        box.setChecked(is_on)
+        space.lanes.changes.submit(printed.turn_on if is_on else printed.turn_off, changed)
+
+    def ask(is_on: bool) -> None:
+        if is_on:
+            return turn(True)
+        box.setChecked(True)
+        text = "All the text that was read is deleted. Turned on again, every picture is read anew."
+        return Sheet(sheet, "Stop reading printed text?", text).confirm(
+            "Stop and delete", partial(turn, False)
+        )
+
+    box = check_box("Read the text in my pictures, so that searches find it", printed.is_on, ask)
+    sheet.body.addWidget(box)
+    if not ocr.is_installed():
+        sheet.body.addWidget(label(ocr.MISSING.replace("`", ""), "muted", wrap=True))

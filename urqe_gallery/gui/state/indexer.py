@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from urqe_gallery.api import LOOKING, READING, UNDERSTANDING
+from urqe_gallery.api import LOOKING, READING, READING_TEXT, UNDERSTANDING
 from urqe_gallery.errors import CancelledError, GalleryError
 from urqe_gallery.gui.state.workspace import Workspace
 from urqe_gallery.gui.work.jobs import Job
@@ -44,6 +44,8 @@ class Indexer(QObject):
         self._is_meaning_paused = self._is_meaning_owed = False
         self._stop_watching = threading.Event()
         self._touched.connect(self._follow_changes)
+        self._stage = ""
+        space.jobs.ticked.connect(self._follow_stage)
         self._glimpses = QTimer(self, interval=_GLIMPSE_MILLISECONDS)
         self._glimpses.timeout.connect(self._glimpse)
         self._warming = QTimer(self, singleShot=True)
@@ -159,6 +161,13 @@ class Indexer(QObject):
         self._scans = [each for each in self._scans if not each.has_ended] + [job]
         self._glimpses.start()
         return job
+
+    def _follow_stage(self) -> None:
+        """Reading text takes long, so what the other passes found is shown as it begins."""
+        before, self._stage = self._stage, self._meaning.stage if self._meaning else ""
+        if before != self._stage == READING_TEXT:
+            self.scanned.emit()
+            self.warm_up()
 
     def _glimpse(self) -> None:
         if any(job.stage == READING and job.done and not job.is_paused for job in self._scans):

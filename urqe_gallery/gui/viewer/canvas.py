@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from urqe_gallery.gui.look.colours import SCRIM, WHITE, colour
+from urqe_gallery.gui.look.outlines import Outlines, draw_outlines
 from urqe_gallery.gui.viewer.zoom import Zoom
 from urqe_gallery.gui.widgets.basics import ENTER_KEYS
 
@@ -37,7 +38,10 @@ _ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 
 
 class Canvas(QWidget):
-    """`part` is the rectangle being chosen, in shares of the picture, or None."""
+    """`part` is the rectangle being chosen, in shares of the picture, or None.
+
+    `outlines` are the places that matched the search.
+    """
 
     changed = Signal()
     part_chosen = Signal(object)
@@ -47,6 +51,7 @@ class Canvas(QWidget):
         self.zoom = Zoom()
         self.part: QRectF | None = None
         self.images: list[QImage] = []
+        self.outlines: Outlines = ()
         self._grip: QPointF | None = None
         self.setAccessibleName("Picture")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -60,6 +65,10 @@ class Canvas(QWidget):
 
     def clear(self) -> None:
         self.images, self.part, self.zoom = [], None, Zoom(view=self.zoom.view)
+        self.outline(())
+
+    def outline(self, outlines: Outlines) -> None:
+        self.outlines = outlines
         self.update()
 
     def add_image(self, image: QImage) -> None:
@@ -93,6 +102,8 @@ class Canvas(QWidget):
             painter.drawImage(area, next(enough, self.images[-1]))
             if self.part is not None:
                 self._draw_part(painter, area, self.part)
+            else:
+                draw_outlines(painter, area, self.outlines, self.devicePixelRatioF())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.zoom.view = QSizeF(self.size()) * self.devicePixelRatioF()

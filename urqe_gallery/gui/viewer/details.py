@@ -1,4 +1,4 @@
-"""Beside the picture: what is known of it, its keywords, and why it was suggested."""
+"""Beside the picture: what is known of it, its keywords, why it was suggested, and its text."""
 
 from pathlib import Path
 
@@ -6,15 +6,27 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from urqe_gallery.api import Details
+from urqe_gallery.gui.commands.pictures import copy_text
 from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.look.wording import name_of, size_in_bytes, tip
-from urqe_gallery.gui.widgets.basics import ElidedLabel, column, framed, label, refill, scrolling
+from urqe_gallery.gui.widgets.basics import (
+    ElidedLabel,
+    button,
+    column,
+    framed,
+    label,
+    refill,
+    row,
+    scrolling,
+)
 from urqe_gallery.gui.widgets.keyword_editor import KeywordEditor
 from urqe_gallery.gui.widgets.reasons import Reasons
 from urqe_gallery.paths import printable
 
 _WIDTH = 290
 _LISTED_COPIES = 3
+# Laying out more characters would hold the window up. Copying takes them all.
+_SHOWN_TEXT = 3_000
 _TIME_FORMATS = {"year": "%Y", "month": "%B %Y", "day": "%d %B %Y", None: "%d %B %Y, %H:%M"}
 
 
@@ -26,17 +38,28 @@ class DetailsPanel(QFrame):
         self.reasons = Reasons(context.space, context.search)
         self._facts = column(spacing=4)
         self._why = _section("Why this?", self.reasons)
+        self._path = Path()
+        self.text = label(wrap=True)
+        self.text.setMinimumWidth(1)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        copy = button("Copy text", lambda: copy_text(context, [self._path]), "link")
+        heading = row(label("Printed text", "section"), None, copy)
+        self._printed = framed(column(heading, self.text))
         sections = (
             _section("Details", framed(self._facts)),
             _section("Keywords", self.keywords),
             self._why,
+            self._printed,
         )
         content = column(*sections, None, spacing=20, margins=(16, 16, 16, 16))
         self.setLayout(column(scrolling(content)))
         self.setFixedWidth(_WIDTH)
 
-    def show_picture(self, path: Path, details: Details | None, is_result: bool) -> None:
+    def show_picture(self, path: Path, details: Details | None, text: str, is_result: bool) -> None:
         """`details` is None for an example from outside the library."""
+        self._path = path
+        self.text.setText(text if len(text) <= _SHOWN_TEXT else f"{text[:_SHOWN_TEXT]}…")
+        self._printed.setVisible(bool(text))
         self.keywords.setEnabled(details is not None)
         self.keywords.set_paths([path] if details else [])
         self._why.setVisible(is_result and details is not None and self._search.query.has_evidence)

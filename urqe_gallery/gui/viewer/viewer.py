@@ -13,6 +13,7 @@ from urqe_gallery.gui.context import Context
 from urqe_gallery.gui.grid.picture_grid import PictureGrid
 from urqe_gallery.gui.look.colours import DISLIKED, GLYPH, LIKED
 from urqe_gallery.gui.look.glyphs import icon
+from urqe_gallery.gui.look.outlines import Outlines
 from urqe_gallery.gui.look.wording import name_of
 from urqe_gallery.gui.state.messages import Message
 from urqe_gallery.gui.viewer.canvas import ZOOM_STEP, Canvas
@@ -52,6 +53,7 @@ class Viewer(QFrame):
         self._grid: PictureGrid | None = None
         self._paths: list[Path] = []
         self._edges: list[int] = []
+        self._outlines: Outlines = ()
         self._problem: Message | None = None
         canvas = self.canvas = Canvas()
         self.details = DetailsPanel(context)
@@ -63,7 +65,7 @@ class Viewer(QFrame):
         self._scale = button("", canvas.toggle_actual_size, "quiet")
         self._scale.setFixedWidth(_ZOOM_WIDTH)
         self._part = toggle("Search for a part", canvas.set_choosing, "part", "Or drag on it (P)")
-        self._info = toggle("", self.details.setVisible, "info", "Details (I)")
+        self._info = toggle("", self._show_details, "info", "Details (I)")
         self._info.setChecked(True)
         self._previous = button("", partial(self.step, -1), "icon", "left", "Previous")
         self._next = button("", partial(self.step, 1), "icon", "right", "Next")
@@ -85,6 +87,7 @@ class Viewer(QFrame):
         canvas.changed.connect(self._follow_canvas)
         canvas.part_chosen.connect(self._search_part)
         self.details.keywords.entered.connect(canvas.setFocus)
+        self.details.reasons.located.connect(self._locate)
         context.search.changed.connect(self.follow_marks)
 
     def begin(self, grid: PictureGrid, path: Path) -> None:
@@ -148,8 +151,17 @@ class Viewer(QFrame):
 
     def edit_keywords(self) -> None:
         self._info.setChecked(True)
-        self.details.show()
+        self._show_details(True)
         self.details.keywords.setFocus()
+
+    def _show_details(self, is_shown: bool) -> None:
+        self.details.setVisible(is_shown)
+        self._locate(self._outlines)
+
+    def _locate(self, outlines: Outlines) -> None:
+        """The outlines belong to "why this?", and hide with it."""
+        self._outlines = outlines
+        self.canvas.outline(outlines if self._info.isChecked() else ())
 
     def _load(self, path: Path) -> None:
         gallery, example = self._context.gallery, self._context.space.thumbnails.examples.get(path)
@@ -161,20 +173,25 @@ class Viewer(QFrame):
         self._next.setEnabled(place + 1 < len(self._paths))
         self.follow_marks()
 
-        def glance() -> tuple[QImage, Details | None]:
+        def glance() -> tuple[QImage, Details | None, str]:
             if example:
-                return decode(example), None
-            return decode(gallery.thumbnail_jpeg(path)), gallery.details(path)
+                return decode(example), None, ""
+            return (
+                decode(gallery.thumbnail_jpeg(path)),
+                gallery.details(path),
+                gallery.printed.of(path),
+            )
 
         self._lanes.viewer.withdraw(self)
         self._lanes.lookups.submit(glance, partial(self._show, path), key=self, failed=self._lose)
 
-    def _show(self, path: Path, found: tuple[QImage, Details | None]) -> None:
-        thumbnail, details = found
+    def _show(self, path: Path, found: tuple[QImage, Details | None, str]) -> None:
+        thumbnail, details, text = found
         size = QSizeF(details.width, details.height) if details else QSizeF(thumbnail.size())
         is_result = self._grid is not None and "why" in self._grid.grid_style.controls
         self.canvas.clear()
-        self.details.show_picture(path, details, is_result)
+        self._outlines = ()
+        self.details.show_picture(path, details, text, is_result)
         if details and not details.online:
             self._problem = Message(_OFFLINE, is_problem=True)
         self.canvas.zoom.picture = size.expandedTo(QSizeF(1, 1))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from urqe_gallery.api import Reason
@@ -17,12 +17,16 @@ _GLYPHS = {
     "remembered": "clock",
     "history": "clock",
     "colour": "colour",
+    "printed": "text",
 }
 _PICTURE_SIZE = QSize(36, 30)
 _LEAD_WIDTH = 44
 
 
 class Reasons(QWidget):
+    located = Signal(object)
+    """The `Outlines` of the reasons."""
+
     def __init__(self, space: Workspace, search: LiveSearch) -> None:
         super().__init__()
         self._space = space
@@ -41,11 +45,13 @@ class Reasons(QWidget):
 
     def _say(self, text: str) -> None:
         self._space.lanes.search.withdraw("why")
+        self.located.emit([])
         refill(self._rows, [label(text, "muted", wrap=True)])
 
     def _show(self, reasons: list[Reason]) -> None:
         if reasons:
             refill(self._rows, [self._row(reason) for reason in reasons])
+            self.located.emit([reason.boxes for reason in reasons if reason.boxes])
         else:
             self._say("Nothing in this search speaks for it. It is only next in line.")
 

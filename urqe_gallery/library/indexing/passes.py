@@ -1,11 +1,16 @@
 """The passes after a scan: each signal extracts its parts from the pictures queued for it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 
+import numpy as np
+
+from urqe_gallery.arrays import Ids
 from urqe_gallery.library.indexing.messages import Extract, Extracted, Problem
 from urqe_gallery.library.indexing.pool import Pool
-from urqe_gallery.library.storage.database import EACH, listed
+from urqe_gallery.library.pictures import Pictures
+from urqe_gallery.library.printed import TEXT, Printed
+from urqe_gallery.library.storage.database import listed
 from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.library.storage.store import REVISION, Store
 from urqe_gallery.log import log
@@ -18,18 +23,55 @@ _MOST_WORKERS = 2
 _PICTURES_PER_WORKER = 16
 # Pictures fetched at a time, so that memory does not grow with the library.
 _ROUND = 20_000
+_WEIGHED = 4_000
 
 PENDING = """pending JOIN pictures ON id = picture
     WHERE signal = ? AND problem IS NULL AND path NOT NULL AND (online OR NOT redo)"""
 """After FROM: the pictures that one signal has yet to do."""
 
 
-def run_pass(
-    store: Store, extractor: type[Extractor], progress: Progress, on_batch: Callable[[], None]
+def run_passes(
+    store: Store,
+    progress: Progress,
+    on_batch: Callable[[], None],
+    on_rest: Callable[[], None],
+    text: bool,
 ) -> None:
-    """Empty one signal's queue, newest pictures first. `on_batch` is called after every commit."""
+    """Run every pass that is installed. `on_rest` is called before printed `text`, and after.
+
+    Reading can take hours, so it comes last and gives way whenever another pass gets new work.
+    """
+    passes = {name: each for name, each in store.extractors.items() if each.is_available()}
+    reader, printed = passes.pop(TEXT, None), Printed(store)
+
+    def waiting(signals: Iterable[str]) -> int:
+        return sum(store.database.value(f"SELECT count(*) FROM {PENDING}", e) for e in signals)
+
+    def goes_on() -> bool:
+        return printed.may_read() and waiting(passes) <= left
+
+    while True:
+        for extractor in passes.values():
+            run_pass(store, extractor, progress, on_batch)
+        left = waiting(passes)
+        on_rest()
+        if not (printed.may_read() and reader and text and waiting([TEXT])):
+            return None
+        run_pass(store, reader, progress, on_batch, goes_on)
+        if goes_on():
+            return on_rest()
+
+
+def run_pass(
+    store: Store,
+    extractor: type[Extractor],
+    progress: Progress,
+    on_batch: Callable[[], None],
+    goes_on: Callable[[], bool] = lambda: True,
+) -> None:
+    """Empty one signal's queue. After every commit, `on_batch` is called and `goes_on` is asked."""
     name, database = extractor.name, store.database
-    pending = database.pictures(f"SELECT picture FROM {PENDING} ORDER BY time DESC", name)
+    pending = _in_order(store, extractor)
     if not len(pending):
         return
     log.info("%s is extracted from %d pictures", name, len(pending))
@@ -42,10 +84,11 @@ def run_pass(
     with closing(Pool[Extract, Extracted](Extracted, store.directory, [extractor], size)) as pool:
         for start in range(0, len(pending), _ROUND):
             rows = database.rows(
-                f"SELECT id, fingerprint, iif(online, path, NULL), turn, redo FROM {PENDING}"
-                f" AND picture IN {EACH} ORDER BY time DESC",
-                name,
+                "SELECT picture, fingerprint, iif(online, path, NULL), turn, redo"
+                f" FROM (SELECT key, value FROM json_each(?)), {PENDING} AND picture = value"
+                " ORDER BY key",
                 listed(pending[start : start + _ROUND]),
+                name,
             )
             requests = [Extract(*row[:-1]) for row in rows]
             stored = store.derived.has(name, (row[1] for row in rows if not row[-1]))
@@ -56,6 +99,20 @@ def run_pass(
                 _store(store, name, batch)
                 done += len(batch)
                 on_batch()
+                if not goes_on():
+                    return
+
+
+def _in_order(store: Store, extractor: type[Extractor]) -> Ids:
+    newest = store.database.pictures(
+        f"SELECT picture FROM {PENDING} ORDER BY time DESC", extractor.name
+    )
+    promise = np.zeros(len(newest))
+    for start in range(0, len(newest), _WEIGHED):
+        some = slice(start, start + _WEIGHED)
+        keys = Pictures(store).fingerprints(newest[some].tolist())
+        promise[some] = extractor.promise(store.derived, keys)
+    return newest[np.argsort(-promise, kind="stable")]
 
 
 def _store(store: Store, name: str, batch: Sequence[tuple[Extract, Extracted | Problem]]) -> None:

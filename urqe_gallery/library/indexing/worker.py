@@ -10,6 +10,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -40,6 +41,10 @@ _HEIF_SUFFIXES = (".heic", ".heif", ".hif")
 _OUR_FAULT = f"This is a fault in URQE Gallery, not in the file. Please report it with {LOG_NAME}"
 
 
+class _UnseenError(Exception):
+    """The picture is not to be had just now."""
+
+
 class Worker:
     def __init__(self, library: Path, threads: int, extractors: list[type[Extractor]]) -> None:
         self._derived = Derived(library, {each.name: each.version for each in extractors})
@@ -60,7 +65,7 @@ class Worker:
         else:
             picture = read_picture(path, THUMBNAIL_EDGE)
             width, height, warning = picture.width, picture.height, picture.warning
-            jpeg, parts = thumbnail_bytes(picture.image), self._parts(picture.image)
+            jpeg, parts = thumbnail_bytes(picture.image), self._parts(lambda _: picture.image)
             jpegs = [jpeg]
             if picture.orientation != 1:
                 jpegs.append(thumbnail_bytes(unturned(picture.image, picture.orientation)))
@@ -75,28 +80,34 @@ class Worker:
     def extract(self, line: bytes) -> Extracted | Problem:
         """One signal's parts: from the original if it is there unchanged, else the thumbnail."""
         request = msgspec.json.decode(line, type=Extract)
-        image = None
+        parts = self._parts(cache(partial(self._view, request)))
+        return Extracted(parts) if parts else Problem(_OUR_FAULT)
+
+    def _view(self, request: Extract, edge: int | None) -> Image.Image:
         if request.path:
             with suppress(UnreadablePictureError):
                 path = to_path(request.path)
                 is_small = self._extractors[0].needs == "thumbnail"
                 is_small |= path.suffix.lower() in _HEIF_SUFFIXES
-                original = read_picture(path, THUMBNAIL_EDGE if is_small else EMBEDDING_EDGE).image
-                image = original if fingerprint_of(path) == request.fingerprint else None
-        if image is None:
-            jpeg = self._derived.thumbnail(request.fingerprint)
-            if jpeg is None:
-                return Problem("It has no thumbnail", is_passing=True)
-            image = Image.open(io.BytesIO(jpeg)).convert("RGB")
-        parts = self._parts(turned(image, request.turn))
-        return Extracted(parts) if parts else Problem(_OUR_FAULT)
+                usual = THUMBNAIL_EDGE if is_small else EMBEDDING_EDGE
+                original = read_picture(path, edge or usual).image
+                if fingerprint_of(path) == request.fingerprint:
+                    return turned(original, request.turn)
+            if edge:
+                raise _UnseenError  # A thumbnail is no substitute, and the file may come back.
+        jpeg = self._derived.thumbnail(request.fingerprint)
+        if jpeg is None:
+            raise _UnseenError
+        return turned(Image.open(io.BytesIO(jpeg)).convert("RGB"), request.turn)
 
-    def _parts(self, image: Image.Image) -> dict[str, Packed]:
+    def _parts(self, view: Callable[[int | None], Image.Image]) -> dict[str, Packed]:
         """A bug in one extractor costs neither the picture nor its other signals."""
         parts = {}
         for extractor in self._extractors:
             try:
-                parts[extractor.name] = pack(extractor.extract(image))
+                parts[extractor.name] = pack(extractor.examine(view))
+            except (_UnseenError, GalleryError):
+                raise
             except Exception as error:
                 print(trace_of(error), file=sys.stderr, flush=True)
         return parts
@@ -119,6 +130,8 @@ def _metadata(
 def _answer(task: Callable[[bytes], msgspec.Struct], line: bytes) -> msgspec.Struct:
     try:
         return task(line)
+    except _UnseenError:
+        return Problem("Neither the file nor its thumbnail will do", is_passing=True)
     except UnreadablePictureError as error:
         return Problem(str(error), _is_passing(error.__cause__))
     except OSError as error:

@@ -101,7 +101,7 @@ class Derived:
 
     @property
     def identity(self) -> str:
-        return str(self._rows("SELECT max(identity) FROM state")[0][0])
+        return str(self.rows("SELECT max(identity) FROM state")[0][0])
 
     def mend_if_damaged(self) -> bool:
         """Read the whole file, and say whether it had to be mended."""
@@ -120,13 +120,15 @@ class Derived:
         return self._mends != before
 
     def thumbnail(self, fingerprint: str) -> bytes | None:
-        rows = self._verified("SELECT jpeg, checksum FROM thumbnails WHERE key = ?", fingerprint)
+        rows = self._verified(
+            "SELECT jpeg, NULL, checksum FROM thumbnails WHERE key = ?", fingerprint
+        )
         return rows[0][0] if rows else None
 
     def has_thumbnails(self, keys: Iterable[str] | None = None) -> set[str]:
         query = "SELECT key FROM thumbnails"
         some = () if keys is None else (listed(keys),)
-        return {key for (key,) in self._rows(query + f" WHERE key IN {EACH}" * len(some), *some)}
+        return {key for (key,) in self.rows(query + f" WHERE key IN {EACH}" * len(some), *some)}
 
     def vectors(self, signal: str, keys: Sequence[str]) -> tuple[Mask, Floats]:
         """For a signal of one vector a picture: which of `keys` have it, and those in order."""
@@ -146,23 +148,23 @@ class Derived:
 
     def packed(self, signal: str, keys: Iterable[str]) -> dict[str, Packed]:
         rows = self._verified(
-            f"SELECT key, labels, vectors, checksum FROM parts_{signal}"
+            f"SELECT key, vectors, labels, checksum FROM parts_{signal}"
             f" WHERE version = ? AND key IN {EACH}",
             *(self.versions[signal], listed(keys)),
         )
-        return {key: (vectors, labels) for key, labels, vectors, _ in rows}
+        return {key: (vectors, labels) for key, vectors, labels, _ in rows}
 
     def has(self, signal: str, keys: Iterable[str] | None = None) -> set[str]:
         """The keys, or those of `keys`, for which the signal is done."""
         query = f"SELECT key FROM parts_{signal} WHERE version = ?"
         some = () if keys is None else (listed(keys),)
-        rows = self._rows(query + f" AND key IN {EACH}" * len(some), self.versions[signal], *some)
+        rows = self.rows(query + f" AND key IN {EACH}" * len(some), self.versions[signal], *some)
         return {key for (key,) in rows}
 
     def unverified(self, signal: str) -> list[str]:
         """The keys whose parts are from release 1.0, which did not verify its model."""
         query = f"SELECT key FROM parts_{signal} WHERE checksum IS NULL"
-        return [key for (key,) in self._rows(query)]
+        return [key for (key,) in self.rows(query)]
 
     def save(
         self, parts: Mapping[str, Mapping[str, Packed]], thumbnails: Iterable[Thumbnail] = ()
@@ -170,7 +172,7 @@ class Derived:
         """Store parts, given by key and then by signal, with their thumbnails."""
         work: dict[str, Sequence[Sequence[object]]] = {
             f"REPLACE INTO parts_{name} VALUES (?, ?, ?, ?, ?)": [
-                (key, version, *own[name], crc32(own[name][0]))
+                (key, version, *own[name], crc32(b"".join(filter(None, own[name]))))
                 for key, own in parts.items()
                 if name in own
             ]
@@ -190,7 +192,7 @@ class Derived:
     def delete(self, keys: Iterable[str]) -> None:
         """Delete all that is stored of these pictures, also by signals no longer in use."""
         doomed = [(listed(keys),)]
-        tables = self._rows("SELECT name FROM sqlite_schema WHERE name GLOB 'parts_*'")
+        tables = self.rows("SELECT name FROM sqlite_schema WHERE name GLOB 'parts_*'")
         delete = f"DELETE FROM {{}} WHERE key IN {EACH}"
         self._write({delete.format(*table): doomed for table in [("thumbnails",), *tables]})
 
@@ -198,19 +200,22 @@ class Derived:
         if stored := self.has(PHRASE, keys):
             self._write({f"DELETE FROM parts_phrase WHERE key IN {EACH}": [(listed(stored),)]})
 
+    def clear(self, *tables: str) -> None:
+        self._write({f"DELETE FROM {table}": [()] for table in tables})
+
     def keep_phrases(self, keys: Iterable[str]) -> None:
         """Delete the embeddings of all other phrases and keywords."""
         self._write({f"DELETE FROM parts_phrase WHERE key NOT IN {EACH}": [(listed(keys),)]})
 
-    def _rows(self, query: str, *parameters: object) -> list[Any]:
+    def rows(self, query: str, *parameters: object) -> list[Any]:
         return self._surely(lambda: self.database.rows(query, *parameters))
 
     def _verified(self, query: str, *parameters: object) -> list[Any]:
-        """Rows that end in some content and its checksum."""
+        """Rows that end in some content, its labels and their checksum."""
 
         def read() -> list[Any]:
             rows = self.database.rows(query, *parameters)
-            if not all(is_whole(row[-2], row[-1]) for row in rows):
+            if not all(is_whole(*row[-3:]) for row in rows):
                 raise self.database.damaged()
             return rows
 
@@ -240,8 +245,10 @@ class Derived:
         return use()
 
     def _contents(self) -> dict[str, str]:
-        """Each table, and the column that its checksum covers."""
-        return {"thumbnails": "jpeg"} | {f"parts_{name}": "vectors" for name in self.versions}
+        """Each table, and the columns that its checksum covers."""
+        return {"thumbnails": "jpeg, NULL"} | {
+            f"parts_{e}": "vectors, labels" for e in self.versions
+        }
 
     def _prepare(self, database: Database) -> None:
         upgrade_derived(database, self.versions)

@@ -1,12 +1,14 @@
 """The side of a signal that looks at pictures. `search/ranking/terms.py` has the other."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Literal
 
+import numpy as np
 from PIL import Image
 
-from urqe_gallery.library.storage.derived import Part
+from urqe_gallery.arrays import Floats
+from urqe_gallery.library.storage.derived import Derived, Part
 
 UNDERSTANDING = "Understanding pictures"
 
@@ -26,6 +28,9 @@ class Extractor(ABC):
     stage: ClassVar[str] = UNDERSTANDING
     """What that pass is called."""
 
+    is_slow: ClassVar[bool] = False
+    """A slow pass begins when all else is ready, and gives way when other passes get work."""
+
     def __init__(self, threads: int) -> None:  # noqa: B027
         """Load what `extract` needs, to run on so many threads."""
 
@@ -33,6 +38,15 @@ class Extractor(ABC):
     def is_available() -> bool:
         """False while something is not installed. The pictures wait for it."""
         return True
+
+    @staticmethod
+    def promise(derived: Derived, fingerprints: Sequence[str]) -> Floats:
+        """The pass takes the pictures with the highest first, and among equals the newest."""
+        return np.zeros(len(fingerprints))
+
+    def examine(self, view: Callable[[int | None], Image.Image]) -> Sequence[Part]:
+        """Override this to choose the size: `view(edge)` decodes the picture, at most so large."""
+        return self.extract(view(None))
 
     @abstractmethod
     def extract(self, image: Image.Image) -> Sequence[Part]:

@@ -16,9 +16,11 @@ _MOST_MISSES = 30_000
 _FAILURES = (sqlite3.DatabaseError, UnicodeError)
 
 
-def is_whole(content: object, checksum: object) -> bool:
+def is_whole(content: object, labels: object, checksum: object) -> bool:
     """SQLite checks only its own structure. Rows from release 1.0 have no checksum."""
-    return isinstance(content, bytes) and checksum in (None, zlib.crc32(content))
+    if not isinstance(content, bytes) or not isinstance(labels, bytes | None):
+        return False
+    return checksum in (None, zlib.crc32(labels or b"", zlib.crc32(content)))
 
 
 def salvage(path: Path, create: Callable[[Database], None]) -> None:
@@ -50,7 +52,7 @@ def salvage(path: Path, create: Callable[[Database], None]) -> None:
 
 
 def _copy(old: Connection, new: Connection) -> None:
-    query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'state'"
+    query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%checksum%'"
     for (table,) in new.execute(query).fetchall():
         names = [row[1] for row in new.execute(f"PRAGMA table_info({table})")]
         content = "jpeg" if "jpeg" in names else "vectors"
@@ -59,7 +61,7 @@ def _copy(old: Connection, new: Connection) -> None:
             (
                 [row.get(name) for name in names]
                 for row in _rows(old, table)
-                if is_whole(row.get(content), row.get("checksum"))
+                if is_whole(row.get(content), row.get("labels"), row.get("checksum"))
             ),
         )
 

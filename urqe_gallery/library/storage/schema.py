@@ -283,6 +283,28 @@ CREATE TABLE state (identity TEXT);
 INSERT INTO state VALUES (hex(randomblob(16)));
 CREATE TABLE thumbnails (key TEXT PRIMARY KEY, width, height, warning, jpeg BLOB);
 """
+# The first part of a picture's printed text is a JSON list of its terms. `tie` is as in `tie_of`.
+# Not FTS5, which keeps deleted words until its whole index is rewritten.
+_TERMS_OF = """json_each(iif(
+    json_valid(CAST({0}.labels AS TEXT)), json_extract(CAST({0}.labels AS TEXT), '$[0][0]'), '[]'
+))"""
+_TERMS = f"""
+CREATE TABLE terms (
+    term TEXT, tie TEXT, place INTEGER, PRIMARY KEY (term, tie, place)
+) WITHOUT ROWID;
+-- REPLACE alone would not fire the trigger on deletion.
+CREATE TRIGGER text_replaced BEFORE INSERT ON parts_text BEGIN
+    DELETE FROM parts_text WHERE key = new.key;
+END;
+CREATE TRIGGER text_added AFTER INSERT ON parts_text BEGIN
+    INSERT OR IGNORE INTO terms
+    SELECT value, substr(new.key, -15), key FROM {_TERMS_OF.format("new")};
+END;
+CREATE TRIGGER text_deleted AFTER DELETE ON parts_text BEGIN
+    DELETE FROM terms
+    WHERE term IN (SELECT value FROM {_TERMS_OF.format("old")}) AND tie = substr(old.key, -15);
+END;
+"""
 # Each table of vectors in the derived data of format 1, and the signal that it belongs to now.
 _RENAMED = {"colour": "colour", "palette": "palette", "meaning": "embedding", "text": "phrase"}
 
@@ -327,6 +349,8 @@ def upgrade_derived(database: Database, signals: Iterable[str]) -> None:
         for table in needed - _tables(connection):
             columns = "key TEXT PRIMARY KEY, version TEXT, vectors BLOB, labels"
             connection.execute(f"CREATE TABLE {table} ({columns})")
+            if table == "parts_text":
+                _run(connection, "DROP TABLE IF EXISTS terms;" + _TERMS)
 
 
 def _format(database: Database, connection: Connection) -> int:

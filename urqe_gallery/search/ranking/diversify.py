@@ -1,11 +1,14 @@
 """From a ranking to what is shown: variety, stacks of near twins, and questions worth asking."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from urqe_gallery.arrays import Floats, Ids
 from urqe_gallery.search.index.catalogue import Catalogue
 from urqe_gallery.search.ranking.marks import MARK_NOISE
 from urqe_gallery.search.ranking.ranker import Ranker, Ranking
+from urqe_gallery.search.ranking.terms import Scorer
 from urqe_gallery.urqe import varied_order
 
 DEFAULT_VARIETY = 0.25
@@ -20,6 +23,8 @@ _TWIN_COSINE = 0.85
 _TWIN_DISTANCE = 24.0
 # Twins score alike, so a picture is compared only with so many tiles before it.
 _TWIN_REACH = 100
+# Of the stacks that one was split into, a picture may join only the first and the latest.
+_SPLITS = 4
 
 
 def varied(ranker: Ranker, ranking: Ranking, variety: float, count: int) -> Ranking:
@@ -54,6 +59,23 @@ def stack_leaders(catalogue: Catalogue, pictures: Ids, tiles: int) -> Ids:
     codes, palettes = catalogue.values[pictures], catalogue.palette[pictures]
     most = max(tiles + _TWIN_REACH, VARIED)
     return loops.stack_leaders(codes, palettes, _TWIN_COSINE, _TWIN_DISTANCE, _TWIN_REACH, most)
+
+
+def told_apart(scorers: Sequence[Scorer], pictures: Ids, leaders: Ids) -> Ids:
+    """Split the stacks of `stack_leaders` wherever a signal knows the twins to differ."""
+    followers = np.flatnonzero(leaders != np.arange(len(leaders)))
+    stacked = pictures[np.union1d(followers, leaders[followers])]
+    tests = [test for each in scorers if len(stacked) and (test := each.differences(stacked))]
+    leaders, ids = leaders.copy(), pictures.tolist()
+    splits: dict[int, list[int]] = {}
+    for row in followers.tolist() if tests else ():
+        heads = splits.setdefault(int(leaders[row]), [int(leaders[row])])
+        near = heads[:1] + heads[1:][-_SPLITS:]
+        alike = (h for h in near if not any(test(ids[row], ids[h]) for test in tests))
+        leaders[row] = next(alike, row)
+        if leaders[row] == row:
+            heads.append(row)
+    return leaders
 
 
 def _covariance(ranker: Ranker, ranking: Ranking) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from urqe_gallery.arrays import Floats, Mask
+from urqe_gallery.arrays import Floats, Ids, Mask
 from urqe_gallery.query import Box, Marked, Query
 from urqe_gallery.search.index.coselection import NO_LINKS, Links
 from urqe_gallery.search.index.index import Index
@@ -64,6 +64,10 @@ class Scorer:
     def links(self, picture: int) -> Links:
         """A marked picture's column of the kernel that this signal adds to that of content."""
         return NO_LINKS
+
+    def differences(self, pictures: Ids) -> Callable[[int, int], bool] | None:
+        """A test of whether two of these pictures differ, however alike they look."""
+        return None
 
     def link_sentence(self, picture: int, liked: int, name: str) -> str:
         """Why `picture` is linked to the liked picture of this name."""
