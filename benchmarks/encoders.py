@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from benchmarks.report import Options, Report
 from urqe_gallery.bundled import SAMPLES
 from urqe_gallery.models import siglip
-from urqe_gallery.models.siglip.encoders import model_pixels
+from urqe_gallery.models.siglip.encoders import model_pixels, patches_of
 from urqe_gallery.models.siglip.release import (
     HEADS,
     LAYERS,
@@ -25,11 +26,13 @@ from urqe_gallery.models.siglip.release import (
     installed_folder,
 )
 from urqe_gallery.models.siglip.weights import Weights
+from urqe_gallery.signals.embedding import Embedding
 
 Encode = Callable[[Image.Image], NDArray[np.float32]]
 
 SPEED_TARGET = 3.0
 AGREEMENT_TARGET = 0.999
+REGIONS_TARGET = 0.15
 PICTURES = 24
 # The encoders take turns and each keeps its best round, so a busy moment favours none.
 ROUNDS = 3
@@ -82,6 +85,29 @@ def run(options: Options, report: Report) -> None:
             target=f"≥ {AGREEMENT_TARGET}",
             met=worst >= AGREEMENT_TARGET,
         )
+    _cost_of_regions(images, has_bf16(), report)
+
+
+def _cost_of_regions(images: list[Image.Image], mixed: bool, report: Report) -> None:
+    """One core's time with regions, packing included, over that of the graph without them."""
+    from urqe_gallery.models.runtime import compile_graph
+    from urqe_gallery.models.siglip.towers import picture_tower
+
+    def whole_only() -> tuple[Any, Any]:
+        patches, joined = picture_tower(Weights(installed_folder() / WEIGHTS_NAME), mixed)
+        return patches, joined.input_value(0).get_node()
+
+    request, extractor = compile_graph(whole_only, 1, "dynamic" if mixed else "f32"), Embedding(1)
+    ways = (lambda image: request.infer([patches_of(image)]), extractor.extract)
+    spent = np.zeros(len(ways))
+    with threadpool_limits(1):
+        for image in images * ROUNDS:
+            for number, way in enumerate(ways):
+                start = time.process_time()
+                way(image)
+                spent[number] += time.process_time() - start
+    added, target = spent[1] / spent[0] - 1, f"≤ {REGIONS_TARGET:.0%}"
+    report.add("Encoder time added by regions", f"{added:.1%}", "", target, added <= REGIONS_TARGET)
 
 
 def onnx_picture_encoder(threads: int) -> Encode:

@@ -3,6 +3,7 @@
 from benchmarks.datasets import Dataset, note
 from benchmarks.relevance.by_example import by_colour, by_meaning
 from benchmarks.relevance.by_text import by_text
+from benchmarks.relevance.everyday import on_everyday
 from benchmarks.relevance.keyword_pairs import keyword_pairs
 from benchmarks.relevance.learning import new_pictures, personal_sets
 from benchmarks.relevance.one_picture import one_picture
@@ -28,6 +29,7 @@ def run(options: Options) -> Report:
             "new": lambda: [new_pictures(task, report) for task in tasks[1:]],
             "example": lambda: by_meaning(four, report, options.cache / "learning-curves.png"),
             "text": lambda: by_text(tasks[0], grocery, report),
+            "everyday": lambda: on_everyday(four[-1], report),
             "target": lambda: one_picture(corel, report),
             "pairs": lambda: keyword_pairs(corel, report),
         }

@@ -27,7 +27,7 @@ def by_text(task: Task, elsewhere: Dataset, report: Report) -> None:
     )
     with task.dataset.gallery() as gallery:
         ours = from_text(task, partial(Ours, gallery, task.dataset))
-        kept = np.array([_before_cutoff(gallery, task.dataset, name) for name in task.concepts])
+        kept = report_cutoff("Cutoff: set F1", task, gallery, wordings, report)
     with elsewhere.gallery() as gallery:
         absent = [not _before_cutoff(gallery, elsewhere, name).any() for name in task.concepts]
 
@@ -40,6 +40,14 @@ def by_text(task: Task, elsewhere: Dataset, report: Report) -> None:
     peers = f"{by_plain:.3f} (nearest)"
     report.add("From text: first page right", f"{first:.3f}", peers, "no worse", first >= by_plain)
 
+    report.add("“Nothing like that” for Corel's words, in Corel", f"{(~kept.any(1)).mean():.0%}")
+    report.add("“Nothing like that” for Corel's words, in grocery", f"{np.mean(absent):.0%}")
+
+
+def report_cutoff(what: str, task: Task, gallery, wordings, report: Report) -> np.ndarray:
+    """Returns concepts × pictures of what comes before the cutoff."""
+    vectors, members = task.dataset.vectors(), np.array(list(task.concepts.values()))
+    kept = np.array([_before_cutoff(gallery, task.dataset, name) for name in task.concepts])
     by_threshold = max(
         _f1(cosines >= threshold, members)
         for cosines in (texts @ vectors.T for texts in wordings)
@@ -47,9 +55,8 @@ def by_text(task: Task, elsewhere: Dataset, report: Report) -> None:
     )
     f1 = _f1(kept, members)
     peers = f"{by_threshold:.3f} (best single cosine)"
-    report.add("Cutoff: set F1", f"{f1:.3f}", peers, "ahead", f1 > by_threshold)
-    report.add("“Nothing like that” for Corel's words, in Corel", f"{(~kept.any(1)).mean():.0%}")
-    report.add("“Nothing like that” for Corel's words, in grocery", f"{np.mean(absent):.0%}")
+    report.add(what, f"{f1:.3f}", peers, "ahead", f1 > by_threshold)
+    return kept
 
 
 def _as_peer(task: Task, rule: Rule, vectors: np.ndarray, texts: np.ndarray) -> np.ndarray:

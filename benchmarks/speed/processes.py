@@ -58,7 +58,7 @@ def window(library: Synthetic, report: Report) -> None:
         report.add(what, f"{stall:.0f} ms", "", "≤ 32 ms", stall <= 32)
     report.add("Click in the window, key to new ranking", f"{quiet['click_ms']:.1f} ms")
     peak = light["peak_mb"]
-    report.add("Memory of the window, no model", f"{peak:.0f} MB", "", "≤ 400 MB", peak <= 400)
+    report.add("Memory of the window, no model", f"{peak:.0f} MB", "", "≤ 450 MB", peak <= 450)
 
 
 def _window(scratch: str, *arguments: Path, **environment: str) -> tuple[float, dict]:

@@ -18,6 +18,7 @@ import numpy as np
 from benchmarks.datasets import Dataset, note, open_store
 from benchmarks.report import Options
 from urqe_gallery import Gallery
+from urqe_gallery.library.fingerprint import fingerprint_of
 from urqe_gallery.library.indexing.summary import summarise
 from urqe_gallery.library.keywords import add_tags
 from urqe_gallery.library.printed import TEXT, TermIndex, as_parts
@@ -34,6 +35,7 @@ WITH_FILES = 100_000
 PICTURES_PER_SEARCH = 6
 MOST_SEARCHES = 20_000
 LIKES, DISLIKES = 20, 10
+PACKED = ("regions", "things")
 COMMON_KEYWORDS = ("family", "holiday")
 
 
@@ -104,6 +106,7 @@ class Synthetic:
         root = os.fsencode(self.photos)
         stamps = gallery.folders.walker(root).walk(root, lambda count: None).stamps
         real = {kind: self.corel.vectors(kind) for kind in ("embedding", "colour", "palette")}
+        real |= self._regions()
         thumbnails = self._thumbnails()
         for start in range(0, self.size, CHUNK):
             self._add_pictures(store, start, real, thumbnails, stamps)
@@ -126,6 +129,13 @@ class Synthetic:
                 parts[_key(number)] = {TEXT: pack(own)}
             store.derived.save(parts)
 
+    def _regions(self) -> dict[str, list]:
+        """Corel's regions and things as they are stored. A picture has those of its origin."""
+        keys = list(map(fingerprint_of, self.corel.paths))
+        with closing(open_store(self.corel.indexed())) as store:
+            stored = {kind: store.derived.packed(kind, keys) for kind in PACKED}
+        return {kind: [stored[kind][key] for key in keys] for kind in PACKED}
+
     def _thumbnails(self) -> list[bytes]:
         with Gallery.open(self.corel.indexed()) as gallery:
             if self.size <= WITH_FILES:
@@ -144,6 +154,7 @@ class Synthetic:
         store.derived.save(
             {
                 key: {kind: pack([Part(kinds[kind][i])]) for kind in kinds}
+                | {kind: real[kind][origins[i]] for kind in PACKED}
                 for i, key in enumerate(keys)
             },
             [(key, 192, 128, None, thumbnails[o]) for key, o in zip(keys, origins, strict=True)],

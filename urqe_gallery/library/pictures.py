@@ -23,8 +23,11 @@ from urqe_gallery.spelling import tidy
 
 FACTS = np.dtype(
     {
-        "names": ["id", "is_shown", "is_online", "is_embedded", "rating", "aspect", "time", "tie"],
-        "formats": ["i8", "?", "?", "?", "i1", "f4", "f8", "i8"],
+        "names": [
+            *("id", "is_shown", "is_online", "is_embedded", "has_things"),
+            *("rating", "aspect", "time", "tie"),
+        ],
+        "formats": ["i8", "?", "?", "?", "?", "i1", "f4", "f8", "i8"],
     }
 )
 _CHUNK = 4_000
@@ -123,7 +126,8 @@ class Pictures:
         with self._database.read() as connection:
             changes = connection.execute(
                 "SELECT id, path IS NOT NULL, online, NOT EXISTS (SELECT 1 FROM pending"
-                " WHERE signal = 'embedding' AND picture = id AND NOT redo)"
+                " WHERE signal = 'embedding' AND picture = id AND NOT redo), NOT EXISTS"
+                " (SELECT 1 FROM pending WHERE signal = 'things' AND picture = id AND NOT redo)"
                 ", rating, aspect, time, fingerprint"
                 " FROM pictures WHERE revision > ?",
                 (after,),

@@ -101,8 +101,7 @@ class Pipeline:
             if ranker is None or versions != self._versions:
                 ranker = Ranker(index, [scorer(index) for scorer in self._scorers], unmarked)
                 self._unmarked, self._versions = unmarked, versions
-            encode = index.catalogue.encode_outsider
-            ranker.set_marks(self._counted(query), lambda each: encode(self._vectors[each]))
+            ranker.set_marks(self._counted(query), self._vectors)
             yield ranker
             self._ranker = ranker
 

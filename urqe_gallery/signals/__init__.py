@@ -5,13 +5,24 @@ CONTRIBUTING.md says how to add one.
 
 from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.search.ranking.terms import Scorer
-from urqe_gallery.signals import colour, embedding, history, keywords, names, palette, printed_text
+from urqe_gallery.signals import (
+    colour,
+    embedding,
+    history,
+    keywords,
+    names,
+    palette,
+    printed_text,
+    regions,
+)
 
 SIGNALS: tuple[tuple[type[Extractor] | None, type[Scorer] | None], ...] = (
     (colour.Colour, None),
     (palette.Palette, palette.PickedColour),
     (None, names.Names),
     (embedding.Embedding, embedding.Description),
+    (regions.RegionPoints, None),
+    (regions.ThingPresence, regions.SharedThing),
     (printed_text.PrintedText, printed_text.PrintedWords),
     (None, keywords.CarriedKeywords),
     (None, history.History),

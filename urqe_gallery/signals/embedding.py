@@ -1,37 +1,40 @@
 """What a picture shows, by the semantic model. Marks compare it through the content kernel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from unicodedata import east_asian_width
 
 import numpy as np
 from PIL import Image
 
 from urqe_gallery.arrays import Floats, best, sigmoid
 from urqe_gallery.library.storage.derived import Part
-from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.models import siglip
+from urqe_gallery.models.siglip.region_space import region_space
 from urqe_gallery.query import Marked, Query
-from urqe_gallery.search.ranking.calibration import EVEN_Z, from_cosines, z_scores
+from urqe_gallery.search.ranking.by_regions import RegionMatch
+from urqe_gallery.search.ranking.calibration import EVEN_Z, from_cosines, from_regions, z_scores
 from urqe_gallery.search.ranking.terms import Scorer, Term, literal_chance
+from urqe_gallery.signals.regions import RegionPoints, region_parts
 
 # The best matches of a text are scored again on their full vectors.
 _RESCORED = 2_000
 _BEST_PRIOR = 0.9
+# In a library of single subjects, and in one of busy photos: the weight of the best region beside
+# the whole picture's 1, and that of resembling the best regions beside that of matching the text.
+_REGION_WEIGHTS, _WIDENINGS = (0.7, 2.0), (0.0, 0.25)
+# Regions fade out between texts of these lengths.
+_NAME_WORDS, _SENTENCE_WORDS = 3, 7
 # Far below any like, so that what looks like an excluded word sinks.
 _EXCLUDED_BONUS = -2.0
 
 
-class Embedding(Extractor):
-    name, version, needs = "embedding", siglip.MODEL_ID, "pixels"
+class Embedding(RegionPoints):
+    name, version = "embedding", siglip.MODEL_ID
 
-    def __init__(self, threads: int) -> None:
-        self._encoder = siglip.PictureEncoder(threads)
-
-    @staticmethod
-    def is_available() -> bool:
-        return siglip.is_installed()
-
-    def extract(self, image: Image.Image) -> list[Part]:
-        return [Part(self._encoder.encode(image))]
+    def by_signal(self, view: Callable[[int | None], Image.Image]) -> dict[str, list[Part]]:
+        embeddings = self._encoder.encode_with_regions(view(None))
+        return {self.name: [Part(embeddings[0])], **region_parts(embeddings[1:])}
 
 
 class Description(Scorer):
@@ -40,13 +43,15 @@ class Description(Scorer):
     def terms(self, query: Query[Marked], earlier: Sequence[Term]) -> Iterator[Term]:
         for text in query.texts:
             if (vector := self.index.embedding_of(text)) is not None:
-                chance, calibrated = self._chances(vector) * (1 - literal_chance(earlier, text))
-                yield Term("chance", chance, f"Looks like “{text}”", text, calibrated=calibrated)
+                chances, match = self._chances(vector, _brevity(text))
+                chance, calibrated = chances * (1 - literal_chance(earlier, text))
+                term = Term("chance", chance, f"Looks like “{text}”", text, calibrated=calibrated)
+                yield replace(term, boxes=match.boxes) if match else term
         for text in query.excluded:
             if (vector := self.index.embedding_of(text)) is not None:
-                yield Term("bonus", _EXCLUDED_BONUS * self._chances(vector)[1])
+                yield Term("bonus", _EXCLUDED_BONUS * self._chances(vector, _brevity(text))[0][1])
 
-    def _chances(self, vector: Floats) -> Floats:
+    def _chances(self, vector: Floats, brevity: float) -> tuple[Floats, RegionMatch | None]:
         """That each picture shows what a text describes: a row flattened, and a row calibrated."""
         catalogue = self.index.catalogue
         direction = self.index.phrases.distinctive(vector)
@@ -54,12 +59,39 @@ class Description(Scorer):
         (cosines,) = catalogue.projection.text_products(direction[None], catalogue.codes, scales)
         rescored, vectors = catalogue.raw("embedding", embedded[best(cosines[embedded], _RESCORED)])
         result = np.zeros((2, catalogue.size), np.float32)
-        if len(rescored):
-            cosines[rescored] = vectors @ direction
-            cosines = cosines[embedded]
-            flattened = _BEST_PRIOR * sigmoid(z_scores(cosines, cosines) - EVEN_Z)
-            for row, chances in zip(result, (flattened, from_cosines(cosines)), strict=True):
-                # A picture without an embedding yet is unknown, not unlike.
-                row[:] = np.median(chances[:_RESCORED])
-                row[embedded] = chances
-        return result
+        if not len(rescored):
+            return result, None
+        cosines[rescored] = vectors @ direction
+        space = region_space()
+        match = (
+            RegionMatch.find(catalogue, space.direction(direction), cosines) if brevity else None
+        )
+        if match:
+            top, regions = cosines[embedded].max(), match.best + space.centre @ direction
+            weight, widening = (
+                brevity * float(np.interp(catalogue.things.busyness, (0, 1), weights))
+                for weights in (_REGION_WEIGHTS, _WIDENINGS)
+            )
+            whole = cosines[match.pictures]
+            match = match.widened(whole + weight * match.best, widening) if widening else match
+            # On one scale, so that a picture that awaits its regions is neither raised nor lowered.
+            cosines[match.pictures] = match.scaled_like(whole + weight * match.best, whole)
+            found = (top, regions.max(), regions[match.is_usual].mean())
+        cosines = cosines[embedded]
+        calibrated = from_cosines(cosines)
+        if match:
+            trust = brevity * catalogue.has_things[embedded].mean()
+            calibrated += trust * (from_regions(cosines, *found) - calibrated)
+        flattened = _BEST_PRIOR * sigmoid(z_scores(cosines, cosines) - EVEN_Z)
+        for row, chances in zip(result, (flattened, calibrated), strict=True):
+            # A picture without an embedding yet is unknown, not unlike.
+            row[:] = np.median(chances[:_RESCORED])
+            row[embedded] = chances
+        return result, match
+
+
+def _brevity(text: str) -> float:
+    """1 for the name of a thing, which a region can show; 0 for a sentence about a whole scene."""
+    # Scripts without spaces have about two of their wide characters to a word.
+    words = max(len(text.split()), sum(east_asian_width(each) == "W" for each in text) / 2)
+    return float(np.interp(words, (_NAME_WORDS, _SENTENCE_WORDS), (1, 0)))

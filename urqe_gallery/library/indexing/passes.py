@@ -126,6 +126,7 @@ def _store(store: Store, name: str, batch: Sequence[tuple[Extract, Extracted | P
             if not connection.execute(touch, (asked.picture, asked.fingerprint)).rowcount:
                 continue  # It was edited meanwhile, and stays queued.
             row = (name, asked.picture)
+            rows = [(each, asked.picture) for each in getattr(answer, "parts", ()) or [name]]
             if isinstance(answer, Problem):
                 reason = (
                     None
@@ -134,6 +135,7 @@ def _store(store: Store, name: str, batch: Sequence[tuple[Extract, Extracted | P
                 )
                 connection.execute(f"UPDATE pending SET problem = ? {where}", (reason, *row))
             elif answer.parts and not asked.path:
-                connection.execute(f"UPDATE pending SET redo = 1 {where}", row)  # From a thumbnail.
+                # They are from a thumbnail.
+                connection.executemany(f"UPDATE pending SET redo = 1 {where}", rows)
             else:
-                connection.execute(f"DELETE FROM pending {where}", row)
+                connection.executemany(f"DELETE FROM pending {where}", rows)

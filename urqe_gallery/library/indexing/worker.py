@@ -102,10 +102,10 @@ class Worker:
 
     def _parts(self, view: Callable[[int | None], Image.Image]) -> dict[str, Packed]:
         """A bug in one extractor costs neither the picture nor its other signals."""
-        parts = {}
+        parts: dict[str, Packed] = {}
         for extractor in self._extractors:
             try:
-                parts[extractor.name] = pack(extractor.examine(view))
+                parts |= {name: pack(own) for name, own in extractor.by_signal(view).items()}
             except (_UnseenError, GalleryError):
                 raise
             except Exception as error:

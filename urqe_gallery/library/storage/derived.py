@@ -46,12 +46,15 @@ class Part(NamedTuple):
     vector: Floats | None = None
     text: str = ""
     box: Box | None = None
+    code: bytes = b""
+    """In place of a vector, for a signal that packs its own. `Derived.packed` gives it back."""
 
 
 def pack(parts: Sequence[Part]) -> Packed:
     vectors = np.array([part.vector for part in parts if part.vector is not None], "<f2")
     labels = [(part.text, part.box and [float(side) for side in part.box]) for part in parts]
-    return vectors.tobytes(), None if labels == [("", None)] else msgspec.json.encode(labels)
+    content = vectors.tobytes() + b"".join(part.code for part in parts)
+    return content, None if labels == [("", None)] else msgspec.json.encode(labels)
 
 
 class _File(Database):

@@ -1,7 +1,7 @@
 """The side of a signal that looks at pictures. `search/ranking/terms.py` has the other."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -51,3 +51,7 @@ class Extractor(ABC):
     @abstractmethod
     def extract(self, image: Image.Image) -> Sequence[Part]:
         """The parts of an upright sRGB picture."""
+
+    def by_signal(self, view: Callable[[int | None], Image.Image]) -> Mapping[str, Sequence[Part]]:
+        """Those parts, and any that the same work gives other signals, which need not redo it."""
+        return {self.name: self.examine(view)}

@@ -82,5 +82,5 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _origin(store: Store, token: str | None) -> str:
     identity = store.database.value("SELECT identity FROM state")
-    versions = [store.derived.versions[signal] for signal in ("colour", "palette", "embedding")]
+    versions = [store.derived.versions[e] for e in ("colour", "palette", "embedding", "things")]
     return f"{_LAYOUT} {token} {identity} {store.derived.identity} {versions}"

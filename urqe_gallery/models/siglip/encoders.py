@@ -44,9 +44,14 @@ class PictureEncoder:
 
     def encode(self, image: Image.Image) -> Vector:
         """The picture's embedding, which is comparable with those of phrases."""
-        patches = _patches(image)
+        whole: Vector = self.encode_with_regions(image)[0]
+        return whole
+
+    def encode_with_regions(self, image: Image.Image) -> Vector:
+        """The picture's embedding, and then those of its regions, row by row."""
+        patches = patches_of(image)
         with self._lock:
-            return _unit(self._request.infer([patches])[0].ravel())
+            return _unit(self._request.infer([patches])[0][0])
 
 
 class TextEncoder:
@@ -109,7 +114,7 @@ def model_pixels(image: Image.Image) -> Vector:
     return np.asarray(square, np.float32) / np.float32(127.5) - np.float32(1)
 
 
-def _patches(image: Image.Image) -> Vector:
+def patches_of(image: Image.Image) -> Vector:
     across = SIDE // PATCH
     grid = model_pixels(image).reshape(across, PATCH, across, PATCH, 3)
     return grid.transpose(0, 2, 4, 1, 3).reshape(1, across**2, -1)

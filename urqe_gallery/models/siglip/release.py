@@ -32,6 +32,8 @@ NORM_EPSILON = 1e-6
 SIDE = 224
 PATCH = 16
 TOKENS = 64
+GRID = 7
+"""Regions across a picture, and down it. Each is two patches by two."""
 
 
 def installed_folder() -> Path:

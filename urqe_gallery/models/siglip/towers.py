@@ -4,9 +4,10 @@ import numpy as np
 
 from urqe_gallery.models.runtime import BF16, Node, ops
 from urqe_gallery.models.siglip.products import Product, in_bf16, in_float32, in_int8
-from urqe_gallery.models.siglip.release import HEADS, LAYERS, NORM_EPSILON, PATCH, SIDE, WIDTH
+from urqe_gallery.models.siglip.release import GRID, HEADS, LAYERS, NORM_EPSILON, PATCH, SIDE, WIDTH
 from urqe_gallery.models.siglip.weights import Weights
 
+_HEAD = "vision_model.head"
 _HEAD_WIDTH = WIDTH // HEADS
 # The first layers are the most sensitive to rounding, so they use bfloat16 and the rest int8. One
 # fewer saves 4% of the time, but more embeddings fall below cosine 0.999 to their float32 values.
@@ -14,7 +15,7 @@ _BF16_LAYERS = 4
 
 
 def picture_tower(weights: Weights, mixed: bool) -> tuple[Node, Node]:
-    """The graph's input, a picture's patches, and its output, the embedding.
+    """The graph's input, a picture's patches, and its output: its embedding, then its regions'.
 
     If `mixed`, the layers multiply in int8 and bfloat16. The patch embedding, the residual stream
     and the pooling stay float32: they cost little time, and rounding them costs accuracy.
@@ -30,9 +31,10 @@ def picture_tower(weights: Weights, mixed: bool) -> tuple[Node, Node]:
         product = narrow if mixed else in_float32
         tokens = _layer(tokens, weights, f"vision_model.encoder.layers.{number}", product)
     tokens = _norm(tokens, weights, "vision_model.post_layernorm")
-    pooled = _pool(tokens, weights, "vision_model.head")
-    normed = _norm(pooled, weights, "vision_model.head.layernorm")
-    return patches, ops.add(pooled, _mlp(normed, weights, "vision_model.head.mlp"))
+    product = in_int8 if mixed else in_float32
+    whole = _head(_pool(tokens, weights), weights, in_float32)
+    regions = _head(_pool_regions(tokens, weights, product), weights, product)
+    return patches, ops.concat([whole, regions], 1)
 
 
 def text_tower(weights: Weights) -> tuple[Node, Node]:
@@ -71,23 +73,38 @@ def _attention(tokens: Node, weights: Weights, name: str, product: Product) -> N
     return _linear(ops.convert(mixed, np.float32), weights, f"{name}.out_proj", product)
 
 
-def _pool(tokens: Node, weights: Weights, name: str) -> Node:
+def _pool(tokens: Node, weights: Weights) -> Node:
     """Attention pooling, with one learned query (the probe).
 
     The query is constant, so it is folded into the key matrix, and the value matrix is applied
     after the averaging: to 12 heads, not 196 tokens. The key bias cancels in softmax.
     """
-    to_query, to_key, to_value = np.split(weights[f"{name}.attention.in_proj_weight"], 3)
-    query_bias, _, value_bias = np.split(weights[f"{name}.attention.in_proj_bias"], 3)
-    query = to_query @ weights[f"{name}.probe"].ravel() + query_bias
+    to_query, to_key, to_value = np.split(weights[f"{_HEAD}.attention.in_proj_weight"], 3)
+    query_bias, _, value_bias = np.split(weights[f"{_HEAD}.attention.in_proj_bias"], 3)
+    query = to_query @ weights[f"{_HEAD}.probe"].ravel() + query_bias
     query = query.reshape(HEADS, 1, _HEAD_WIDTH) / np.float32(_HEAD_WIDTH**0.5)
     probes = query @ to_key.reshape(HEADS, _HEAD_WIDTH, WIDTH)
     logits = ops.matmul(probes.reshape(1, HEADS, WIDTH), tokens, False, True)
     averages = ops.matmul(ops.softmax(logits, 2), tokens, False, False)
     to_value = to_value.reshape(HEADS, _HEAD_WIDTH, WIDTH)
     values = ops.matmul(_reshape(averages, HEADS, 1, WIDTH), to_value, False, True)
-    values = ops.add(_reshape(values, 1, 1, WIDTH), value_bias)
-    return _linear(values, weights, f"{name}.attention.out_proj")
+    return ops.add(_reshape(values, 1, 1, WIDTH), value_bias)
+
+
+def _pool_regions(tokens: Node, weights: Weights, product: Product) -> Node:
+    """The same for each region's own tokens, with even attention, which finds as much."""
+    span = SIDE // PATCH // GRID
+    squares = _reshape(tokens, GRID, span, GRID, span, WIDTH)
+    means = _reshape(ops.reduce_mean(squares, np.array([1, 3]), False), 1, GRID**2, WIDTH)
+    to_value = np.split(weights[f"{_HEAD}.attention.in_proj_weight"], 3)[2]
+    value_bias = np.split(weights[f"{_HEAD}.attention.in_proj_bias"], 3)[2]
+    return ops.add(product(means)(to_value), value_bias[None, None])
+
+
+def _head(values: Node, weights: Weights, product: Product) -> Node:
+    pooled = _linear(values, weights, f"{_HEAD}.attention.out_proj", product)
+    normed = _norm(pooled, weights, f"{_HEAD}.layernorm")
+    return ops.add(pooled, _mlp(normed, weights, f"{_HEAD}.mlp", product))
 
 
 def _mlp(tokens: Node, weights: Weights, name: str, product: Product = in_float32) -> Node:

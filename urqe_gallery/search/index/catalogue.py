@@ -14,6 +14,7 @@ from urqe_gallery.library.storage.store import Store
 from urqe_gallery.search.index.codes import Codes
 from urqe_gallery.search.index.projection import Projection, Vectors
 from urqe_gallery.search.index.sizes import CODE_SIZE, PALETTE_SIZE
+from urqe_gallery.search.index.things import Things, unpack_things
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -43,6 +44,7 @@ class Catalogue:
     """Follows the library by revision. `version` changes whenever any array does."""
 
     is_shown, is_online, is_embedded = _Column(np.bool_), _Column(np.bool_), _Column(np.bool_)
+    has_things = _Column(np.bool_)
     rating, aspect, time = _Column(np.int8), _Column(np.float32), _Column(np.float64)
     tie = _Column(np.int64)  # Orders pictures alike in every library that holds them.
     values, scale, fade = _Column(np.int8, CODE_SIZE), _Column(np.float32), _Column(np.float32)
@@ -58,7 +60,8 @@ class Catalogue:
         self.size = 1
         self.unsaved = 0
         self.projection = Projection({})
-        self._fitted_to = np.zeros(2, np.int64)
+        self.things = Things()
+        self._fitted_to = np.zeros(3, np.int64)
         self._arrays: dict[str, NDArray[Any]] = {
             name: each.blank.copy()
             for name, each in vars(Catalogue).items()
@@ -72,6 +75,7 @@ class Catalogue:
             catalogue.revision, catalogue.size = revision, int(arrays.pop("size"))
             catalogue._fitted_to = arrays.pop("fitted_to")
             catalogue._arrays = {name: arrays.pop(name) for name in catalogue._arrays}
+            catalogue.things = Things(*map(arrays.pop, vars(catalogue.things)))
             catalogue.projection = Projection(arrays)
             return catalogue
 
@@ -80,7 +84,7 @@ class Catalogue:
     def save(self) -> None:
         rows = self.size + int(self.size * _SPARE_SHARE)
         own = {name: column[:rows] for name, column in self._arrays.items()}
-        own |= {"size": np.array(self.size), "fitted_to": self._fitted_to}
+        own |= {"size": np.array(self.size), "fitted_to": self._fitted_to, **vars(self.things)}
         self.unsaved = 0
         snapshots.save(self._store, "pictures", self.revision, {**own, **self.projection.arrays})
 
@@ -103,12 +107,13 @@ class Catalogue:
             # In the order of content, so that equal libraries round alike to the last bit.
             self._encode(self.sample(shown, len(shown)))
             self._encode_absent(pictures[~self.is_shown[pictures] & (pictures > 0)])
+            self.things.update(pictures, self.presence)
             self.version = object()
         self.revision = revision
 
     def drift(self) -> float:
         """By what share the library has grown or shrunk since its projection was fitted."""
-        counts = np.array([len(pictures) for pictures in self._shown_and_embedded()])
+        counts = np.array([len(pictures) for pictures in self._groups()])
         return float((abs(counts - self._fitted_to) / np.maximum(self._fitted_to, 0.5)).max())
 
     def known(self, pictures: Ids) -> Ids:
@@ -130,6 +135,20 @@ class Catalogue:
         found, vectors = self._store.derived.vectors(signal, fingerprints)
         return pictures[found], vectors
 
+    def packed(self, signal: str, pictures: Ids) -> tuple[Ids, NDArray[np.uint8]]:
+        """The same for a signal that packs its own bytes."""
+        keys = self._pictures.fingerprints(pictures.tolist())
+        stored = self._store.derived.packed(signal, keys)
+        found = pictures[np.array([key in stored for key in keys], bool)]
+        rows = np.frombuffer(b"".join(stored[key][0] for key in keys if key in stored), np.uint8)
+        return found, rows.reshape(len(found), -1 if stored else 0)
+
+    def presence(self, pictures: Ids) -> tuple[Ids, Floats]:
+        """Those of the pictures that have things, and the presence of each thing in them."""
+        pictures = pictures[self.is_shown[pictures] & self.has_things[pictures]]
+        found, packed = self.packed("things", pictures)
+        return found, unpack_things(packed)
+
     def encode_outsider(self, vectors: Mapping[str, Floats]) -> Codes:
         if not self.projection.arrays:
             return self.codes[:1]
@@ -145,9 +164,10 @@ class Catalogue:
             pictures, ties = pictures[chosen], ties[chosen]
         return pictures[np.argsort(ties)]
 
-    def _shown_and_embedded(self) -> tuple[Ids, Ids]:
+    def _groups(self) -> tuple[Ids, Ids, Ids]:
+        """The shown pictures, those of them with an embedding, and those with things."""
         shown = np.flatnonzero(self.is_shown)
-        return shown, shown[self.is_embedded[shown]]
+        return shown, shown[self.is_embedded[shown]], shown[self.has_things[shown]]
 
     def _take_facts(self, facts: NDArray[np.void]) -> Ids:
         pictures = facts["id"].astype(np.int64)
@@ -171,9 +191,10 @@ class Catalogue:
         return found, vectors
 
     def _fit(self) -> None:
-        groups = self._shown_and_embedded()
+        groups = self._groups()
         self._fitted_to = np.array([len(group) for group in groups])
-        drawn = np.union1d(*(self.sample(group, PROJECTION_SAMPLE) for group in groups))
+        drawn = np.union1d(*(self.sample(group, PROJECTION_SAMPLE) for group in groups[:2]))
+        self.things = Things.fit(self.presence(self.sample(groups[2], _CHUNK))[1])
         pictures, sample = self._vectors(self.sample(drawn, len(drawn)))
         self.projection = Projection.fit(sample) if len(pictures) else Projection({})
 

@@ -122,7 +122,7 @@ class Index:
         self._save()
 
     def warm_up(self) -> None:
-        from urqe_gallery.search.index import loops
+        from urqe_gallery.search.index import loops, region_loops
 
         loops.warm_up()
         sample = Network()
@@ -132,6 +132,7 @@ class Index:
             self.coselection.catch_up()
             has_embedding = self.catalogue.projection.has_embedding
         if has_embedding:
+            region_loops.warm_up()
             self.phrases.warm_up()
 
     def close(self) -> None:

@@ -22,6 +22,13 @@ _LEAST_BEST_COSINE = 0.07
 # If no picture reaches this cosine, the library has nothing like the text, and none is likely.
 _PRESENT_COSINE = 0.065
 _ABSENT_DISCOUNT = 0.3
+# The same log-odds where regions count, and what they gain for each unit by which the usual
+# picture's best region exceeds a cosine: then most pictures show the thing.
+_FROM_REGIONS = (70.0, -52.0, -0.9)
+_PER_COMMON, _COMMON_COSINE = 40.0, 0.06
+# The library has something like the text if its best picture and best region add up to this.
+_PRESENT_SUM = 0.152
+_BEST_ABSENT_CHANCE = 0.1
 # Log-odds for each unit that history, pseudo-marks or dislikes move a score.
 _PER_SHIFT = 6.0
 # Pictures that carry a wanted keyword share the chances above this; all others lie below.
@@ -43,6 +50,17 @@ def from_cosines(cosines: Floats) -> Floats:
     top = float(cosines.max())
     chances = sigmoid(own * cosines + by_best * max(top, _LEAST_BEST_COSINE) + constant)
     return chances if top >= _PRESENT_COSINE else _ABSENT_DISCOUNT * chances
+
+
+def from_regions(scores: Floats, top_cosine: float, top_region: float, usual: float) -> Floats:
+    """The same for scores that weigh in each picture's best region.
+
+    The others are cosines: of the best whole picture, the best region, and a usual picture's best.
+    """
+    own, by_best, constant = _FROM_REGIONS
+    constant += _PER_COMMON * max(usual - _COMMON_COSINE, 0)
+    chances = sigmoid(own * scores + by_best * scores.max() + constant)
+    return chances if top_cosine + top_region >= _PRESENT_SUM else _BEST_ABSENT_CHANCE * chances
 
 
 def from_likes(scores: Floats, has_embedding: bool) -> Floats:

@@ -3,14 +3,13 @@
 A scan of the whole library chooses candidates, and the exact model orders them.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from urqe_gallery.arrays import Floats, Ids, best, unit
-from urqe_gallery.query import Example, Marked, Query
-from urqe_gallery.search.index.codes import Codes
+from urqe_gallery.query import LIKED, Example, Marked, Query
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.index.sizes import CODE_SIZE
 from urqe_gallery.search.ranking import calibration
@@ -88,7 +87,9 @@ class Ranker:
         self._scanned_direction: Floats = np.zeros(CODE_SIZE, np.float32)
         self._scanned = 0
 
-    def set_marks(self, values: Mapping[Marked, float], encode: Callable[[Example], Codes]) -> None:
+    def set_marks(
+        self, values: Mapping[Marked, float], vectors: Mapping[Example, Mapping[str, Floats]]
+    ) -> None:
         """Say what is marked now. Only the difference from last time is computed."""
         if values == self._values and self._ranking is not None:
             return
@@ -107,7 +108,8 @@ class Ranker:
             self.candidates.keep_marks(kept)
         wanted, present = {**pseudo, **real}, set(marks.marked)
         if added := [each for each in wanted if each not in present]:
-            self.candidates.add_marks(marks.add(added, pseudo, encode))
+            encode = self.catalogue.encode_outsider
+            self.candidates.add_marks(marks.add(added, pseudo, lambda each: encode(vectors[each])))
             self._new_likes.update(each for each in added if wanted[each] > 0)
         # A pseudo-mark is expected to score its prior, less what matching the text's letters gave:
         # otherwise it would be no surprise, and pictures that look like it would not rise.
@@ -122,6 +124,8 @@ class Ranker:
         self.weights = marks.ipm.solve(self.surprises)
         own = {each: value for each, value in real.items() if isinstance(each, int)}
         self.feedback = [(s.kind, term) for s in self.scorers if own for term in s.feedback(own)]
+        liked = {each: vectors[each] for each in vectors if real.get(each, 0) >= LIKED}
+        self.feedback += [(s.kind, term) for s in self.scorers for term in s.by_examples(liked)]
 
     def ranking(self, depth: int) -> Ranking:
         """At least the best `depth` pictures, if there are so many."""

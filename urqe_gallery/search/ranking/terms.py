@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from urqe_gallery.arrays import Floats, Ids, Mask
-from urqe_gallery.query import Box, Marked, Query
+from urqe_gallery.query import Box, Example, Marked, Query
 from urqe_gallery.search.index.coselection import NO_LINKS, Links
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.results import Reason
@@ -59,6 +59,10 @@ class Scorer:
 
     def feedback(self, marks: Mapping[int, float]) -> Iterable[Term]:
         """Bonuses that depend on the marks together, where no fixed kernel would do."""
+        return ()
+
+    def by_examples(self, liked: Mapping[Example, Mapping[str, Floats]]) -> Iterable[Term]:
+        """Bonuses for liked pictures from outside the library, given their vectors by signal."""
         return ()
 
     def links(self, picture: int) -> Links:

@@ -140,7 +140,7 @@ class KeywordSuggester:
         taken = {key_of(leaf_of(name)) for name in weighed.values()}
         return own + [
             each
-            for each in starter_words(self._index, described)
+            for each in starter_words(self._index, described, with_regions=True)
             if each.score >= _LEAST_STARTER_CHANCE
             and key_of(each.name) not in taken
             and is_wanted(each.name)

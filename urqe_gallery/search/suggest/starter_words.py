@@ -3,6 +3,7 @@
 import numpy as np
 
 from urqe_gallery.arrays import Ids, sigmoid
+from urqe_gallery.models.siglip.region_space import region_space
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.results import Suggestion
 
@@ -11,10 +12,13 @@ _LEAST_COSINE = 0.06
 _LEAST_SHARE = 0.6
 # Log-odds by a word's cosine, by the best word's, and at zero: fitted to everyday objects.
 _FROM_COSINES = (98.0, -44.0, -1.8)
+# Of a word's best region, beside its cosine with the whole; and the most pictures asked.
+_REGION_WEIGHT = 0.3
+_SAMPLED = 50
 
 
-def starter_words(index: Index, pictures: Ids) -> list[Suggestion]:
-    """The words that describe these pictures together, best first."""
+def starter_words(index: Index, pictures: Ids, with_regions: bool = False) -> list[Suggestion]:
+    """The words that describe these pictures together, best first; or also their small things."""
     catalogue = index.catalogue
     scales = catalogue.embedding_scale[pictures]
     vocabulary = index.phrases.vocabulary() if scales.any() else None
@@ -22,6 +26,15 @@ def starter_words(index: Index, pictures: Ids) -> list[Suggestion]:
         return []
     words, vectors = vocabulary
     cosines = vectors @ catalogue.projection.mean_embedding(catalogue.codes[pictures], scales)
+    if with_regions and len(
+        presence := catalogue.presence(catalogue.sample(pictures, _SAMPLED))[1]
+    ):
+        space = region_space()
+        matches = space.usual[0] + space.usual[1] * presence.mean(axis=0)
+        by_name = dict(zip(space.names, matches - matches.mean(), strict=True))
+        # Regions choose the words. The whole picture still says how many there are, and how sure.
+        ranks = np.argsort(cosines + _REGION_WEIGHT * np.array([by_name.get(e, 0) for e in words]))
+        cosines[ranks] = np.sort(cosines)
     fitting = np.flatnonzero(cosines >= max(_LEAST_COSINE, _LEAST_SHARE * cosines.max()))
     order = fitting[np.argsort(-cosines[fitting])]
     own, by_best, constant = _FROM_COSINES
