@@ -17,7 +17,7 @@ from benchmarks.report import Report
 from urqe_gallery import Gallery
 from urqe_gallery.search.index import concepts, coselection
 from urqe_gallery.search.ranking.diversify import DEFAULT_VARIETY
-from urqe_gallery.signals import history
+from urqe_gallery.signals import reach
 
 SETS, SET_SIZE, SEARCHES_A_SET, LIKES_A_SEARCH = 40, 21, 15, 3
 DIRECT_WEIGHTS = (0.8, 2.0, 6.0)
@@ -27,12 +27,12 @@ MISSED_AFTER_HISTORY, MISSED_AFTER_IMPORT, NEW_UNTAUGHT_LOSS = 0.65, 0.8, 0.01
 
 
 @contextmanager
-def direct_only(weight: float = history.PERSONAL_WEIGHT) -> Iterator[None]:
+def direct_only(weight: float = reach.PERSONAL_WEIGHT) -> Iterator[None]:
     """Links go one hop, and nothing is predicted for pictures in no record."""
     with (
         patch.dict(coselection.DAMPING, dict.fromkeys(coselection.DAMPING, 0.0)),
         patch.object(concepts, "MOST_CONCEPTS", 0),
-        patch.object(history, "PERSONAL_WEIGHT", weight),
+        patch.object(reach, "PERSONAL_WEIGHT", weight),
     ):
         yield
 

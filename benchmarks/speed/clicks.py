@@ -170,7 +170,7 @@ def _link_survives(gallery: Gallery, library: Synthetic, seed: int) -> bool:
             search.like(pair[0])
             listed.append(pair[1] in [each.path for each in search.images(400, variety=0.0)])
     change.undo()
-    return listed[0] >= listed[1]
+    return all(listed)
 
 
 def _peers(library: Synthetic) -> tuple[float, float]:

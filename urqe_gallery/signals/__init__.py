@@ -13,6 +13,7 @@ from urqe_gallery.signals import (
     names,
     palette,
     printed_text,
+    reach,
     regions,
 )
 
@@ -26,5 +27,6 @@ SIGNALS: tuple[tuple[type[Extractor] | None, type[Scorer] | None], ...] = (
     (printed_text.PrintedText, printed_text.PrintedWords),
     (None, keywords.CarriedKeywords),
     (None, history.History),
+    (None, reach.Reach),
 )
 """Each signal's two sides. Passes run, and terms are made, in this order."""

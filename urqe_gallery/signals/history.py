@@ -1,18 +1,15 @@
-"""What past searches chose together: with the words of a query, and with its marked pictures."""
+"""What past searches chose with the words of a query."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from urqe_gallery.arrays import Floats, Ids
-from urqe_gallery.library import history
 from urqe_gallery.library.records import picture_variable, word_variable
-from urqe_gallery.paths import printable
 from urqe_gallery.query import DISLIKE, LIKE, Marked, Query
 from urqe_gallery.search.index.coselection import Links
-from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.ranking.terms import Scorer, Term, literal_chance
 from urqe_gallery.search.results import Reason
 from urqe_gallery.spelling import tokens
@@ -20,14 +17,6 @@ from urqe_gallery.spelling import tokens
 AND_FEATURES = True
 """On, because it finds more for two keywords. `benchmarks relevance` measures both ways."""
 
-PERSONAL_WEIGHT = 0.8
-"""What one like adds to the pictures of its personal set."""
-
-_MOST_LIFT = 1.5
-# Only so many of the latest likes are asked for their sets.
-_MOST_PERSONAL = 50
-# From this strength, a link puts a marked picture wholly inside a set.
-_INSIDE = 0.3
 # A like that later searches have disputed down to this is no pseudo-like.
 _TRUSTED = 0.3
 # Added to the score of the pictures most often chosen with a word; others get their share.
@@ -52,10 +41,6 @@ _REWORDED = 0.7
 class History(Scorer):
     kind = "remembered"
 
-    def __init__(self, index: Index) -> None:
-        super().__init__(index)
-        self._personal = cache(lambda p: index.coselection.links(picture_variable(p), "personal"))
-
     def terms(self, query: Query[Marked], earlier: Sequence[Term]) -> Iterator[Term]:
         records, size = self.index.records, self.index.catalogue.size
         count = min(_PSEUDO_PER_WORD, _PSEUDO_PER_SEARCH // max(len(query.texts), 1))
@@ -79,60 +64,11 @@ class History(Scorer):
             why = partial(self._word_reason, text, list(own))
             yield Term("bonus", bonus, why, text, is_learned=True, pseudo_marks=pseudo, links=links)
 
-    def feedback(self, marks: Mapping[int, float]) -> Iterator[Term]:
-        """Each like raises its personal set, as far as the other marks bear that set out.
-
-        In the kernel, such a link would go on pulling in a search for the picture's subject.
-        """
-        likes = [picture for picture, value in marks.items() if value]
-        linked = {each: self._personal(each) for each in likes[-_MOST_PERSONAL:]}
-        linked = {each: links for each, links in linked.items() if len(links.pictures)}
-        if not linked or not PERSONAL_WEIGHT:
-            return
-        size = self.index.catalogue.size
-        signs, lift = np.zeros(size, np.int8), np.zeros(size, np.float32)
-        signs[list(marks)], signs[likes] = -1, 1
-        lifts = {}
-        for like, links in linked.items():
-            pictures = self.index.catalogue.known(links.pictures)
-            strengths = links.to_pictures[: len(pictures)]
-            inside, met = (strengths / _INSIDE).clip(0, 1), signs[pictures]
-            hits, misses = 1 + inside @ (met > 0), inside @ (met < 0)
-            belief = marks[like] * (hits / len(likes)) ** 2 * hits / (hits + misses)
-            lifts[like] = pictures, PERSONAL_WEIGHT * belief * strengths
-            lift[pictures] += lifts[like][1]
-
-        def why(picture: int) -> Reason:
-            like = max(lifts, key=lambda each: lifts[each][1] @ (lifts[each][0] == picture))
-            path = self.index.pictures.paths([like])[like]
-            return Reason(
-                "history", self.link_sentence(picture, like, printable(path.name)), 0, path
-            )
-
-        yield Term("bonus", _MOST_LIFT * np.tanh(lift / _MOST_LIFT), why, is_learned=True)
-
-    def links(self, picture: int) -> Links:
-        return self.index.coselection.links(picture_variable(picture), "subjects")
-
-    def link_sentence(self, picture: int, liked: int, name: str) -> str:
-        if cited := self._cite(picture_variable(picture), picture_variable(liked)):
-            return f"Was liked together with {name} in {cited}"
-        if cited := self._cite(picture_variable(picture)):
-            return f"Is linked to {name} through a chain of past searches, ending in {cited}"
-        return f"Is linked to {name} through other searches and keywords"
-
     def _word_reason(self, text: str, words: list[int], picture: int) -> Reason:
         for word in words:
-            if cited := self._cite(picture_variable(picture), word_variable(word)):
+            if cited := self.index.coselection.cite(picture_variable(picture), word_variable(word)):
                 return Reason(self.kind, f"Was liked in {cited}", 0)
         return Reason(self.kind, f"Goes with “{text}” in your past searches and keywords", 0)
-
-    def _cite(self, *variables: int) -> str:
-        """The latest of the searches that hold all of these."""
-        if not (searches := self.index.coselection.searches_with(*variables)):
-            return ""
-        others = f", and {len(searches) - 1} more" if len(searches) > 1 else ""
-        return history.History(self.index.store).cite(searches[-1]) + others
 
     def _reach(self, links: list[Links], closeness: list[float]) -> Floats:
         """For each picture its strongest link, as a share of that word's strongest."""

@@ -15,8 +15,8 @@ from urqe_gallery.search.index.codes import Codes
 from urqe_gallery.search.index.sizes import CODE_SIZE
 from urqe_gallery.urqe.growing.records import Records
 
-MOST_CONCEPTS = 4
-"""For one query: its own, and the look-alikes that it must be told from."""
+MOST_CONCEPTS = 2
+"""For one query: its own, and the look-alike that it must be told from."""
 
 # Content explains a search whose likes have this mean cosine, and as much again ÷ √pairs.
 _EXPLAINED = 0.1
@@ -27,7 +27,9 @@ _SEARCHES_COMPARED = 64
 _RELATED, _AGREEING = 0.05, 0.7
 _LEAST_SIGNAL = 0.01
 # Membership counts from this share of the members' own, and no further than so much more.
-_MEMBERSHIP = 0.25, 0.55
+_MEMBERSHIP = 0.2, 0.55
+# The regression's share of a discriminant, its ridge, and how many pictures of each side it sees.
+_SHARPENING, _RIDGE, _EXAMPLES = 0.6, 0.5, 48
 _BATCH = 4_000
 
 
@@ -58,9 +60,9 @@ class Concepts:
         self._outdated: list[Integers] = [np.arange(len(records.keys))]
         self._followed: object = None
         self._scales: Floats = np.zeros(0, np.float32)
-        self._contrast: Floats = np.zeros(0)
         # By search.
         self._means = NO_CONCEPTS.discriminants
+        self._slots: Ids = np.zeros(0, np.int64)
         self._sizes: Floats = np.zeros(0, np.float32)
         """0 for a search that makes no concept."""
 
@@ -75,7 +77,6 @@ class Concepts:
             changed = 2 * np.flatnonzero(before != catalogue.scale)
             self._outdated.append(records.holders.gather(records.nodes(changed))[1])
             self._followed, self._scales = catalogue.version, catalogue.scale.copy()
-            self._contrast = catalogue.projection.contrast
         if not self._outdated:
             return
         slots, self._outdated = np.unique(np.concatenate(self._outdated)), []
@@ -83,17 +84,17 @@ class Concepts:
         self.is_personal = grown(self.is_personal, len(records.keys))[: len(records.keys)]
         count = int(records.keys[slots].max(initial=0)) // 2 + 1
         self._means = Codes(*(grown(each, count) for each in vars(self._means).values()))
-        self._sizes = grown(self._sizes, count)
+        self._sizes, self._slots = grown(self._sizes, count), grown(self._slots, count)
         for start in range(0, len(slots), _BATCH):
             self._sum_up(slots[start : start + _BATCH], catalogue)
         self.version = object()
 
-    def near(self, likes: Codes) -> Nearby:
+    def near(self, likes: Codes, catalogue: Catalogue) -> Nearby:
         """The concepts that these liked pictures resemble most."""
         searches = np.flatnonzero(self._sizes)
-        if not len(searches) or not len(likes) or not MOST_CONCEPTS:
+        if not len(searches) or not MOST_CONCEPTS:
             return NO_CONCEPTS
-        contrast = self._contrast
+        contrast = catalogue.projection.contrast
         query = unit(unit(likes.points).mean(axis=0) @ contrast)
         rough = Codes.of((contrast @ query)[None]).along(self._means, searches)[0]
         searches = searches[best(rough, _SEARCHES_COMPARED)]
@@ -101,27 +102,52 @@ class Concepts:
         fits = unit(means) @ query
         # Each like's product with itself adds 1 ÷ size to the square of a mean.
         signal = (((means**2).sum(axis=1) * sizes - 1) / (sizes - 1)).clip(0) + _LEAST_SIGNAL
-        centres = []
+        discriminants = []
         chosen: list[int] = []
         while len(chosen) < MOST_CONCEPTS and fits.max() > _RELATED:
             first = int(fits.argmax())
             agrees = means @ means[first] > _AGREEING * np.sqrt(signal * signal[first])
             agrees[first] = True
             centre = (sizes * agrees) @ means / (sizes @ agrees)
-            centres.append(contrast @ centre / (centre @ centre))
+            own = contrast @ centre / (centre @ centre)
+            if not chosen:
+                own = self._sharpened(own, searches[agrees], searches[~agrees], catalogue)
+            discriminants.append(own)
             chosen.append(int(searches[first]))
             fits[agrees] = 0
-        return Nearby(Codes.of(np.array(centres)), chosen) if chosen else NO_CONCEPTS
+        return Nearby(Codes.of(np.array(discriminants)), chosen) if chosen else NO_CONCEPTS
 
-    def _sum_up(self, slots: Integers, catalogue: Catalogue) -> None:
-        from urqe_gallery.search.index.loops import sum_directions
+    def _sharpened(self, rough: Floats, own: Ids, others: Ids, catalogue: Catalogue) -> Floats:
+        """Mix in a ridge regression of a concept's pictures against the nearest of its rivals'."""
+        codes, contrast = catalogue.codes, catalogue.projection.contrast
+        members, rivals = (
+            np.unique(self._pictures(self._slots[searches], catalogue)[1])
+            for searches in (own, others)
+        )
+        rivals = np.setdiff1d(rivals, members, assume_unique=True)
+        rivals = rivals[best(Codes.of(rough[None]).along(codes, rivals)[0], _EXAMPLES)]
+        members = catalogue.sample(members, _EXAMPLES)
+        points = (
+            unit(codes[np.append(members, catalogue.sample(rivals, _EXAMPLES))].points) @ contrast
+        )
+        gram = points @ points.T + _RIDGE * np.eye(len(points), dtype=np.float32)
+        weights = np.linalg.solve(gram, (np.arange(len(points)) < len(members)).astype(np.float32))
+        return np.asarray((1 - _SHARPENING) * rough + _SHARPENING * (contrast @ (weights @ points)))
 
+    def _pictures(self, slots: Integers, catalogue: Catalogue) -> tuple[Integers, Ids]:
+        """Those members of these records that have a code, each with its record's slot."""
         owners, nodes = self._records.members.gather(slots)
         pictures, is_word = np.divmod(self._records.variables[nodes], 2)
         has_code = (is_word == 0) & (pictures < catalogue.size)
         has_code[has_code] = catalogue.scale[pictures[has_code]] > 0
-        rows = slots.searchsorted(owners[has_code])
-        sums = sum_directions(catalogue.values, pictures[has_code], rows, len(slots))
+        return owners[has_code], pictures[has_code]
+
+    def _sum_up(self, slots: Integers, catalogue: Catalogue) -> None:
+        from urqe_gallery.search.index.loops import sum_directions
+
+        owners, pictures = self._pictures(slots, catalogue)
+        rows = slots.searchsorted(owners)
+        sums = sum_directions(catalogue.values, pictures, rows, len(slots))
         sizes = np.bincount(rows, minlength=len(slots)).astype(np.float32)
         pairs = (sizes * (sizes - 1) / 2).clip(1)
         likeness = ((sums**2).sum(axis=1) - sizes) / (2 * pairs)
@@ -131,6 +157,7 @@ class Concepts:
         self._sizes[searches] = sizes * (
             is_explained | (sizes >= _MANY_LIKES) & (likeness > _FAINT)
         )
+        self._slots[searches] = slots
         means = Codes.of(sums / sizes.clip(1)[:, None])
         for name, column in vars(self._means).items():
             column[searches] = getattr(means, name)

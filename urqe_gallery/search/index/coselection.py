@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Literal
 
 import numpy as np
 
-from urqe_gallery.arrays import Floats, Ids, Mask
+from urqe_gallery.arrays import Floats, Ids, Integers, Mask
+from urqe_gallery.library.history import History
 from urqe_gallery.library.records import Records, picture_variable
 from urqe_gallery.library.storage import snapshots
 from urqe_gallery.library.storage.store import Store
@@ -76,6 +78,7 @@ class CoSelection:
         self.concepts = Concepts(self._marks.liked.records)
         self._weights: dict[Through, tuple[object, Floats]] = {}
         self.version = object()
+        self._tagged: tuple[object, Integers] = (None, np.zeros(1, np.int8))
         self.unsaved = 0
 
     def save(self) -> None:
@@ -110,22 +113,35 @@ class CoSelection:
             values = np.sqrt(values * own)  # Or the far end of a set would lose to any look-alike.
         scale = 1 / (own + 1 / _HALF_SIZE / (1 - damping))
         strengths = values * scale * self._undisputed(variable, reached)
+        own *= scale
+        if through != "personal":
+            # As with the thesis's confidence r, what was chosen once counts for less.
+            counts = self.counts(reached)
+            trust = np.sqrt(counts / (counts + 1))
+            strengths *= trust * trust[reached == variable]
+            own *= trust[reached == variable][0] ** 2
         words, pictures = is_kept & (reached % 2 == 1), is_kept & (reached % 2 == 0)
         ids = reached.astype(np.int64) // 2
-        return Links(ids[pictures], strengths[pictures], ids[words], strengths[words], own * scale)
+        return Links(ids[pictures], strengths[pictures], ids[words], strengths[words], own)
 
-    def searches_with(self, *variables: int) -> list[int]:
-        """The past searches that hold all of these variables, oldest first."""
-        first, *others = (self._marks.liked.records.keys_of(each) for each in variables)
-        for keys in others:
-            first = np.intersect1d(first, keys)
-        return list((first[first % 2 == 0] // 2).tolist())
+    def cite(self, *variables: int) -> str:
+        """In words, the latest of the past searches that hold all of these; or nothing."""
+        keys = reduce(np.intersect1d, map(self._marks.liked.records.keys_of, variables))
+        if not (searches := (keys[keys % 2 == 0] // 2).tolist()):
+            return ""
+        others = f", and {len(searches) - 1} more" if len(searches) > 1 else ""
+        return History(self._store).cite(searches[-1]) + others
 
     def were_liked(self, pictures: Ids) -> Mask:
         """In any past search."""
         records = self._marks.liked.records
-        nodes, slots = records.holders.gather(records.nodes(picture_variable(pictures)))
-        return np.isin(pictures, records.variables[nodes[records.keys[slots] % 2 == 0]] // 2)
+        if self._tagged[0] is not self.version:
+            is_in_use = np.diff(records.members.spans[: len(records.keys)]).ravel() > 0
+            keys = records.keys[is_in_use & (records.keys % 2 == 1)]
+            self._tagged = (self.version, np.bincount(keys // 2, minlength=1).astype(np.int8))
+        tagged = self._tagged[1]
+        is_tagged = tagged.take(pictures, mode="clip") * (pictures < len(tagged))
+        return np.asarray(self.counts(picture_variable(pictures)) > is_tagged)
 
     def _weighed(self, through: Through) -> Floats:
         """By slot. In a record of very many pictures, being together says little."""

@@ -1,11 +1,12 @@
 """Why a picture was suggested: the terms of its score, each with its own sentence."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from urqe_gallery.arrays import Mask
+from urqe_gallery.arrays import Floats, Ids, Mask
 from urqe_gallery.library.history import History
 from urqe_gallery.paths import printable
 from urqe_gallery.query import Example
@@ -36,14 +37,14 @@ def reasons(index: Index, ranker: Ranker, picture: int) -> list[Reason]:
         if term.text not in carried or not (term.is_literal or term.role == "bonus")
     ]
     found += _from_marks(index, ranker, picture)
-    by_concept = ranker.transfer.terms(np.array([picture]), np.zeros(1))[:-1, 0]
-    found += [
-        Reason("history", f"Is like what you chose in {History(index.store).cite(search)}", weight)
-        for search, weight in zip(
-            ranker.transfer.concepts.searches, by_concept.tolist(), strict=True
-        )
-        if weight > 0
-    ]
+    if (weight := _transferred(ranker, np.array([picture]))[0]) > 0:
+        cited = History(index.store).cite(ranker.transfer.search_behind(picture))
+        found.append(Reason("history", f"Is like what you chose in {cited}", float(weight)))
+    # A link can count twice, in the kernel and as feedback.
+    weights: dict[str, float] = defaultdict(float)
+    for reason in found:
+        weights[reason.text] += reason.weight
+    found = list({e.text: replace(e, weight=weights[e.text]) for e in found}.values())
     found.sort(key=lambda reason: -reason.weight)
     floor = _LEAST_SHARE * max(found[0].weight, 0)
     return [reason for reason in found if reason.weight > floor][:_MOST_REASONS]
@@ -52,22 +53,36 @@ def reasons(index: Index, ranker: Ranker, picture: int) -> list[Reason]:
 def are_learned(index: Index, ranker: Ranker, ranking: Ranking) -> Mask:
     """Which of these pictures owe much of their score to past searches."""
     pictures, marks = ranking.pictures, ranker.marks
-    learned = ranker.transfer.terms(pictures, np.zeros(len(pictures))).sum(axis=0)
+    learned = _transferred(ranker, pictures)
+    direct = np.zeros(len(pictures))
     for _, term in (*ranker.prior.terms, *ranker.feedback):
-        learned += term.values[pictures] if term.is_learned else 0
+        direct += term.values[pictures] if term.is_learned else 0
     if marks:
         # A picture that is in no search is linked by its keywords alone.
         learned += (
             ranker.weights @ marks.links_to(pictures) * index.coselection.were_liked(pictures)
         )
-    return np.asarray(learned > np.maximum(_LEAST_LEARNED, _LEARNED_SHARE * ranking.scores))
+    return np.asarray(
+        (direct > _LEAST_LEARNED)
+        | (learned + direct > np.maximum(_LEAST_LEARNED, _LEARNED_SHARE * ranking.scores))
+    )
+
+
+def _transferred(ranker: Ranker, pictures: Ids) -> Floats:
+    if not ranker.transfer.concepts.searches:
+        return np.zeros(len(pictures))
+    kernel = ranker.marks.codes.kernel(ranker.catalogue.codes, pictures)
+    return ranker.transfer.correction(pictures, kernel, ranker.weights @ kernel)
 
 
 def _from_marks(index: Index, ranker: Ranker, picture: int) -> Iterator[Reason]:
     marks, pictures = ranker.marks, np.array([picture])
     content, links = marks.codes.kernel(index.catalogue.codes, pictures), marks.links_to(pictures)
     by_content, by_links = (marks.ipm.explain(k[:, 0], ranker.surprises) for k in (content, links))
-    sentence = "Resembles the pictures that stand for this search"
+    words = ", ".join(f"“{term.text}”" for _, term in ranker.prior.terms if term.pseudo_marks)
+    sentence = (
+        f"Resembles what you chose for {words} before" if words else "Is typical of the theme"
+    )
     yield Reason("resemblance", sentence, float(by_content[marks.is_pseudo].sum()))
     # A dislike also has a positive term, where the picture is its opposite: not a reason to give.
     likes = np.flatnonzero((ranker.targets > 0) & ~marks.is_pseudo)

@@ -15,7 +15,7 @@ from urqe_gallery.urqe import Ipm
 # The IPM's ridge for a click, and for a pseudo-mark, which is trusted less.
 MARK_NOISE = 0.1
 _PSEUDO_NOISE = 1.0
-LINK_WEIGHT = 0.4
+LINK_WEIGHT = 0.3
 """Of the signals' links in the kernel, beside content's 1."""
 
 

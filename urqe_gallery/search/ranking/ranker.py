@@ -120,7 +120,6 @@ class Ranker:
         expected[(self.targets > 0) & ~marks.is_pseudo] *= _LIKE_FORESEEN
         self.surprises = self.targets - expected
         self.transfer = Transfer(self._index, marks, self.targets, self.surprises)
-        self.surprises = self.surprises - self.transfer.foreseen
         self.weights = marks.ipm.solve(self.surprises)
         own = {each: value for each, value in real.items() if isinstance(each, int)}
         self.feedback = [(s.kind, term) for s in self.scorers if own for term in s.feedback(own)]
@@ -144,7 +143,8 @@ class Ranker:
         known[self._marked] = -np.inf
         candidates.admit(self._shortlist(known, count), marks.codes)
         content = self.weights.astype(np.float32) @ candidates.kernel
-        keys = known[candidates.pictures] + self.transfer.applied(content, candidates.pictures)
+        content += self.transfer.correction(candidates.pictures, candidates.kernel, content)
+        keys = known[candidates.pictures] + content
         # Without marks the keys tie, and halving would lose the newest pictures.
         if marks and len(keys) > _MOST_SHORTLISTS * count:
             kept = np.sort(best(keys, len(keys) // 2))

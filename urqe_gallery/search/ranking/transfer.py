@@ -1,6 +1,7 @@
-"""Predicted memberships of past concepts, as further features of the kernel.
+"""For pictures that no search has liked: predicted memberships of concepts, in place of links.
 
-They change with the likes, so they stay outside the kept kernel rows and Cholesky factor.
+They are further features of the kernel. As they change with the likes, they are applied as a
+correction, outside the kept kernel rows and Cholesky factor.
 """
 
 import numpy as np
@@ -11,39 +12,44 @@ from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.ranking.marks import Marks
 
 # Of a membership in the kernel, beside content's 1.
-_VARIANCE = 0.8
+_VARIANCE = 1.1
 # Memberships lengthen a picture's vector, so that a member is further from all that are not.
 # Without this, a concept would draw in the searches for its look-alikes.
-_LENGTHENING = 1.5
+_LENGTHENING = 1.8
 # The slope of a membership in the scan, whose scores are linear and faded.
 _SCAN_SLOPE = 1.5
 
 
 class Transfer:
-    """`foreseen` is the part of each mark's surprise that the concepts account for."""
+    """`vector` is what the concepts add to the scan's query vector."""
 
     def __init__(self, index: Index, marks: Marks, targets: Floats, surprises: Floats) -> None:
-        self._library = index.catalogue.codes
-        likes = marks.codes[np.flatnonzero(targets > 0)]
-        self.concepts = index.coselection.concepts.near(likes) if len(likes) else NO_CONCEPTS
-        self.weights: Floats = np.zeros(0, np.float32)
-        self.foreseen: Floats = np.zeros(len(marks))
+        self._index = index
+        likes = np.flatnonzero(targets > 0)
+        self.concepts = NO_CONCEPTS
+        if len(likes):
+            self.concepts = index.coselection.concepts.near(marks.codes[likes], index.catalogue)
+        self._weights = self._mark_weights = self.vector = np.zeros(1, np.float32)
         if self.concepts.searches:
             memberships = self.concepts.memberships(marks.codes)
-            self.weights = marks.ipm.regress(memberships, _VARIANCE, surprises).astype(np.float32)
-            self.foreseen = self.weights @ memberships
+            self._weights = marks.ipm.regress(memberships, _VARIANCE, surprises).astype(np.float32)
+            left = surprises - self._weights @ memberships
+            self._mark_weights = marks.ipm.solve(left).astype(np.float32)
+            points = self.concepts.discriminants.points
+            self.vector = _SCAN_SLOPE * self._weights.clip(0) @ points
 
-    @property
-    def vector(self) -> Floats:
-        """What the concepts add to the scan's query vector."""
-        return np.asarray(_SCAN_SLOPE * self.weights.clip(0) @ self.concepts.discriminants.points)
+    def correction(self, pictures: Ids, kernel: Floats, content: Floats) -> Floats:
+        """What to add to scores by `content`, given the kernel of the marks with the pictures."""
+        result = np.zeros(len(pictures), np.float32)
+        if self.concepts.searches:
+            new = np.flatnonzero(~self._index.coselection.were_liked(pictures))
+            memberships = self.concepts.memberships(self._index.catalogue.codes, pictures[new])
+            scores = (self._mark_weights @ kernel)[new] + self._weights @ memberships
+            scores /= np.sqrt(1 + _LENGTHENING * (memberships**2).sum(axis=0))
+            result[new] = scores - content[new]
+        return result
 
-    def applied(self, content: Floats, pictures: Ids) -> Floats:
-        """These pictures' scores by content, with what their memberships add and take."""
-        return content if not self.concepts.searches else self.terms(pictures, content).sum(axis=0)
-
-    def terms(self, pictures: Ids, content: Floats) -> Floats:
-        """A row for each concept, and last one for content."""
-        memberships = self.concepts.memberships(self._library, pictures)
-        lengths = np.sqrt(1 + _LENGTHENING * (memberships**2).sum(axis=0))
-        return np.asarray(np.vstack([self.weights[:, None] * memberships, content]) / lengths)
+    def search_behind(self, picture: int) -> int:
+        """The past search that stands for the concept which has raised this picture most."""
+        own = self.concepts.memberships(self._index.catalogue.codes[[picture]])[:, 0]
+        return self.concepts.searches[int(np.argmax(self._weights * own))]
