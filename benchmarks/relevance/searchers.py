@@ -12,8 +12,8 @@ from benchmarks.datasets import Dataset
 from urqe_gallery import Filters, Gallery
 
 RANDOM_NEGATIVES = 100
-RBF_GAMMA, RBF_C = 1.0, 10.0
-"""The best of a grid, on the tuning half of the concepts."""
+RBF_GAMMA, RBF_C = 1.5, 30.0
+"""The best of four settings, on concepts of the tuning half."""
 HISTORY_WEIGHTS = (1.5, 4.0, 12.0)
 """A peer gets whichever of these weights for its history suits each task best."""
 
