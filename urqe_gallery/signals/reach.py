@@ -1,6 +1,7 @@
 """Where past searches lead from the liked pictures: the RLN's links, and how far to trust them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from urqe_gallery.arrays import Floats, Ids, Integers, best
 from urqe_gallery.library.records import picture_variable
 from urqe_gallery.paths import printable
-from urqe_gallery.search.index.coselection import Links, Through
+from urqe_gallery.search.index.coselection import NO_LINKS, Links, Through
 from urqe_gallery.search.index.index import Index
 from urqe_gallery.search.ranking.terms import Scorer, Term
 from urqe_gallery.search.results import Reason
@@ -23,9 +24,9 @@ _TRIED, _WAITING_SHARE = 6, 0.3
 _INSIDE = 0.3
 _MOST_LIFT = 1.5
 # The most that a subject's links add beyond the kernel, and the mean link that earns it in full.
-_SUBJECT_WEIGHT, _FULL_LINK = 0.8, 0.04
+_SUBJECT_WEIGHT, _FULL_LINK = 0.8, 0.15
 # The weight goes by this power of the share of likes among linked marks, after so many dislikes.
-_STEEPNESS, _DOUBT = 8, 2
+_STEEPNESS, _DOUBT = 4, 2
 # Only so many of the latest likes are followed.
 _MOST_LIKES = 50
 
@@ -43,7 +44,14 @@ class Reach(Scorer):
         )
 
     def links(self, picture: int) -> Links:
-        return self._links(picture, "subjects")
+        """A busy photo's links may be about another of its things, so they wait for `feedback`."""
+        links, share = (
+            self._links(picture, "subjects"),
+            1 - float(self.index.catalogue.things.busyness),
+        )
+        if links is NO_LINKS:
+            return links
+        return replace(links, to_pictures=share * links.to_pictures, own=share * links.own)
 
     def feedback(self, marks: Mapping[int, float]) -> Iterator[Term]:
         """Links count for more while they foretell the marks, which a kernel cannot say."""

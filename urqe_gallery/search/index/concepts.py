@@ -18,10 +18,8 @@ from urqe_gallery.urqe.growing.records import Records
 MOST_CONCEPTS = 2
 """For one query: its own, and the look-alike that it must be told from."""
 
-# Content explains a search whose likes have this mean cosine, and as much again ÷ √pairs.
-_EXPLAINED = 0.1
-# From so many likes on, a fainter likeness is no chance either, and is worth a concept.
-_MANY_LIKES, _FAINT = 4, 0.05
+# Content explains a search whose likes' mean cosine is above this, plus so much ÷ √pairs.
+_EXPLAINED, _BY_CHANCE = 0.04, 0.18
 _SEARCHES_COMPARED = 64
 # Cosines, after whitening: of a search with the query, and of two searches' underlying means.
 _RELATED, _AGREEING = 0.05, 0.7
@@ -151,12 +149,10 @@ class Concepts:
         sizes = np.bincount(rows, minlength=len(slots)).astype(np.float32)
         pairs = (sizes * (sizes - 1) / 2).clip(1)
         likeness = ((sums**2).sum(axis=1) - sizes) / (2 * pairs)
-        is_explained = likeness > _EXPLAINED * (1 + pairs**-0.5)
+        is_explained = likeness > _EXPLAINED + _BY_CHANCE / np.sqrt(pairs)
         self.is_personal[slots] = ~is_explained & (sizes > 1)
         searches = self._records.keys[slots] // 2
-        self._sizes[searches] = sizes * (
-            is_explained | (sizes >= _MANY_LIKES) & (likeness > _FAINT)
-        )
+        self._sizes[searches] = sizes * is_explained
         self._slots[searches] = slots
         means = Codes.of(sums / sizes.clip(1)[:, None])
         for name, column in vars(self._means).items():

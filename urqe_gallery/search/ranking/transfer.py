@@ -18,6 +18,8 @@ _VARIANCE = 1.1
 _LENGTHENING = 1.8
 # The slope of a membership in the scan, whose scores are linear and faded.
 _SCAN_SLOPE = 1.5
+# A busy photo resembles many concepts that it is not liked for.
+_BUSY_DISCOUNT = 0.6
 
 
 class Transfer:
@@ -25,6 +27,7 @@ class Transfer:
 
     def __init__(self, index: Index, marks: Marks, targets: Floats, surprises: Floats) -> None:
         self._index = index
+        self._share = 1 - _BUSY_DISCOUNT * float(index.catalogue.things.busyness)
         likes = np.flatnonzero(targets > 0)
         self.concepts = NO_CONCEPTS
         if len(likes):
@@ -36,7 +39,7 @@ class Transfer:
             left = surprises - self._weights @ memberships
             self._mark_weights = marks.ipm.solve(left).astype(np.float32)
             points = self.concepts.discriminants.points
-            self.vector = _SCAN_SLOPE * self._weights.clip(0) @ points
+            self.vector = self._share * _SCAN_SLOPE * self._weights.clip(0) @ points
 
     def correction(self, pictures: Ids, kernel: Floats, content: Floats) -> Floats:
         """What to add to scores by `content`, given the kernel of the marks with the pictures."""
@@ -46,7 +49,7 @@ class Transfer:
             memberships = self.concepts.memberships(self._index.catalogue.codes, pictures[new])
             scores = (self._mark_weights @ kernel)[new] + self._weights @ memberships
             scores /= np.sqrt(1 + _LENGTHENING * (memberships**2).sum(axis=0))
-            result[new] = scores - content[new]
+            result[new] = self._share * (scores - content[new])
         return result
 
     def search_behind(self, picture: int) -> int:
