@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from PIL import Image
 
 from tests.pictures import ranking, teach
 from urqe_gallery import Gallery
@@ -82,9 +83,8 @@ def test_pictures_with_colour_only_still_rank(semantic_model, gallery, tmp_path)
     shutil.copytree(SAMPLES / "farm_animals", tmp_path / "mixed")
     shutil.copy(SAMPLES / "underwater/sea1.jpg", tmp_path / "mixed")
     gallery.index(tmp_path / "mixed")
-    (tmp_path / "mixed/late.jpg").write_bytes(
-        (SAMPLES / "underwater/sea1.jpg").read_bytes() + b"\0"
-    )
+    with Image.open(SAMPLES / "underwater/sea1.jpg") as image:
+        image.save(tmp_path / "mixed/late.jpg", quality=60)
     gallery.index(tmp_path / "mixed", colour_only=True)
     assert gallery.status().pending == 1
     assert next(iter(ranking(gallery, [tmp_path / "mixed/sea1.jpg"]))) == "late"

@@ -57,6 +57,7 @@ class Concepts:
         """By slot: whether content fails to explain what was liked together."""
         self._outdated: list[Integers] = [np.arange(len(records.keys))]
         self._followed: object = None
+        self._answer: tuple[object, Nearby] = (None, NO_CONCEPTS)
         self._scales: Floats = np.zeros(0, np.float32)
         # By search.
         self._means = NO_CONCEPTS.discriminants
@@ -88,7 +89,13 @@ class Concepts:
         self.version = object()
 
     def near(self, likes: Codes, catalogue: Catalogue) -> Nearby:
-        """The concepts that these liked pictures resemble most."""
+        """The concepts that these liked pictures resemble most. A dislike asks again."""
+        question = (self.version, MOST_CONCEPTS, likes.values.tobytes())
+        if self._answer[0] != question:
+            self._answer = (question, self._near(likes, catalogue))
+        return self._answer[1]
+
+    def _near(self, likes: Codes, catalogue: Catalogue) -> Nearby:
         searches = np.flatnonzero(self._sizes)
         if not len(searches) or not MOST_CONCEPTS:
             return NO_CONCEPTS
