@@ -45,12 +45,9 @@ class Reach(Scorer):
 
     def links(self, picture: int) -> Links:
         """A busy photo's links may be about another of its things, so they wait for `feedback`."""
-        links, share = (
-            self._links(picture, "subjects"),
-            1 - float(self.index.catalogue.things.busyness),
-        )
-        if links is NO_LINKS:
+        if (links := self._links(picture, "subjects")) is NO_LINKS:
             return links
+        share = 1 - self.index.coselection.ambiguity(picture_variable(picture))
         return replace(links, to_pictures=share * links.to_pictures, own=share * links.own)
 
     def feedback(self, marks: Mapping[int, float]) -> Iterator[Term]:

@@ -20,12 +20,14 @@ MOST_CONCEPTS = 2
 
 # Content explains a search whose likes' mean cosine is above this, plus so much ÷ √pairs.
 _EXPLAINED, _BY_CHANCE = 0.04, 0.18
+# Busy photos were liked for one of their things at the first cosine, and as wholes at the second.
+_AS_WHOLES = 0.35, 0.5
 _SEARCHES_COMPARED = 64
 # Cosines, after whitening: of a search with the query, and of two searches' underlying means.
 _RELATED, _AGREEING = 0.05, 0.7
 _LEAST_SIGNAL = 0.01
 # Membership counts from this share of the members' own, and no further than so much more.
-_MEMBERSHIP = 0.2, 0.55
+_MEMBERSHIP = 0.3, 0.55
 # The regression's share of a discriminant, its ridge, and how many pictures of each side it sees.
 _SHARPENING, _RIDGE, _EXAMPLES = 0.6, 0.5, 48
 _BATCH = 4_000
@@ -37,6 +39,7 @@ class Nearby:
 
     discriminants: Codes
     searches: list[int]
+    ambiguity: float = 0.0
 
     def memberships(self, codes: Codes, rows: Ids | None = None) -> Floats:
         """Concepts × pictures."""
@@ -55,6 +58,8 @@ class Concepts:
         self.version = object()
         self.is_personal: Mask = np.zeros(0, bool)
         """By slot: whether content fails to explain what was liked together."""
+        self._likeness: Floats = np.zeros(0, np.float32)
+        self._busyness = 0.0
         self._outdated: list[Integers] = [np.arange(len(records.keys))]
         self._followed: object = None
         self._answer: tuple[object, Nearby] = (None, NO_CONCEPTS)
@@ -76,17 +81,25 @@ class Concepts:
             changed = 2 * np.flatnonzero(before != catalogue.scale)
             self._outdated.append(records.holders.gather(records.nodes(changed))[1])
             self._followed, self._scales = catalogue.version, catalogue.scale.copy()
+            self._busyness = float(catalogue.things.busyness)
         if not self._outdated:
             return
         slots, self._outdated = np.unique(np.concatenate(self._outdated)), []
         slots = slots[records.keys[slots] % 2 == 0]
         self.is_personal = grown(self.is_personal, len(records.keys))[: len(records.keys)]
+        self._likeness = grown(self._likeness, len(records.keys))
         count = int(records.keys[slots].max(initial=0)) // 2 + 1
         self._means = Codes(*(grown(each, count) for each in vars(self._means).values()))
         self._sizes, self._slots = grown(self._sizes, count), grown(self._slots, count)
         for start in range(0, len(slots), _BATCH):
             self._sum_up(slots[start : start + _BATCH], catalogue)
         self.version = object()
+
+    def ambiguity(self, slots: Integers) -> float:
+        """From 0 to 1: how far these records may be about another thing in the same pictures."""
+        likeness = self._likeness[slots[self._records.keys[slots] % 2 == 0]]
+        doubts = np.interp(likeness, _AS_WHOLES, (1, 0))
+        return self._busyness * float(doubts.mean()) if len(doubts) else 0.0
 
     def near(self, likes: Codes, catalogue: Catalogue) -> Nearby:
         """The concepts that these liked pictures resemble most. A dislike asks again."""
@@ -120,7 +133,10 @@ class Concepts:
             discriminants.append(own)
             chosen.append(int(searches[first]))
             fits[agrees] = 0
-        return Nearby(Codes.of(np.array(discriminants)), chosen) if chosen else NO_CONCEPTS
+        if not chosen:
+            return NO_CONCEPTS
+        ambiguity = self.ambiguity(self._slots[chosen[:1]])
+        return Nearby(Codes.of(np.array(discriminants)), chosen, ambiguity)
 
     def _sharpened(self, rough: Floats, own: Ids, others: Ids, catalogue: Catalogue) -> Floats:
         """Mix in a ridge regression of a concept's pictures against the nearest of its rivals'."""
@@ -157,6 +173,7 @@ class Concepts:
         pairs = (sizes * (sizes - 1) / 2).clip(1)
         likeness = ((sums**2).sum(axis=1) - sizes) / (2 * pairs)
         is_explained = likeness > _EXPLAINED + _BY_CHANCE / np.sqrt(pairs)
+        self._likeness[slots] = likeness
         self.is_personal[slots] = ~is_explained & (sizes > 1)
         searches = self._records.keys[slots] // 2
         self._sizes[searches] = sizes * is_explained

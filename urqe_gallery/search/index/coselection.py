@@ -124,6 +124,9 @@ class CoSelection:
         ids = reached.astype(np.int64) // 2
         return Links(ids[pictures], strengths[pictures], ids[words], strengths[words], own)
 
+    def ambiguity(self, variable: int) -> float:
+        return self.concepts.ambiguity(self._marks.liked.records.slots_of(variable))
+
     def cite(self, *variables: int) -> str:
         """In words, the latest of the past searches that hold all of these; or nothing."""
         keys = reduce(np.intersect1d, map(self._marks.liked.records.keys_of, variables))
