@@ -20,7 +20,10 @@ def export_model(
     file: Path,
     leave_out: Annotated[list[str] | None, typer.Option(help="A keyword or phrase.")] = None,
 ) -> None:
-    """Write the relevance model; or, to a .graphml or .csv file, the network."""
+    """Write the relevance model; or, to a .graphml or .csv file, the network.
+
+    A model holds no pixels or paths, but a program could tell roughly what its pictures show.
+    """
     with opened(context) as gallery, progress_bar() as progress:
         if file.suffix.lower() in (".graphml", ".csv"):
             gallery.exchange.export_graph(file, leave_out or ())

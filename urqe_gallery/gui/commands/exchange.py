@@ -23,7 +23,10 @@ _Writer = Callable[[Path, list[str], Progress], object]
 
 
 def export_model(context: Context) -> None:
-    caveat = "It holds no thumbnails, folder names or locations."
+    caveat = (
+        "It holds no thumbnails, folder names or locations, "
+        "but a program could tell from it roughly what these pictures show."
+    )
     write = context.gallery.export_model
     _export(context, "Export what was learned", caveat, "Learned model", "learned.npz", write)
 
