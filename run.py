@@ -43,7 +43,8 @@ def main(arguments: list[str]) -> int:
         sys.exit("URQE Gallery needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
         prepare("test")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        in_parallel = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+        return subprocess.call([PYTHON, "-m", "pytest", *in_parallel, *arguments[1:]], cwd=ROOT)
     prepare()
     return subprocess.call([PYTHON, "-P", "-m", "urqe_gallery", *arguments])
 

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from urqe_gallery.errors import InvalidInputError
@@ -21,6 +22,8 @@ def resolved(path: AnyPath) -> Path:
     return Path(os.path.realpath(_expanded(path)))
 
 
+# Most of a click's results were on the page before it too.
+@lru_cache(1_024)
 def to_path(stored: bytes) -> Path:
     return Path(os.fsdecode(stored))
 

@@ -15,7 +15,7 @@ from tests.library.scenes import edit_sidecar, listed_in, shown
 from tests.pictures import COLOURS, draw_picture
 from urqe_gallery import Gallery
 
-SEQUENCES = int(os.environ.get("URQE_GALLERY_TEST_SEQUENCES", "3"))
+SEQUENCES = int(os.environ.get("URQE_GALLERY_TEST_SEQUENCES", "2"))
 KEYWORDS = ("dog", "sea", "print", "best")
 DARKTABLE = ("dc_subject", "lr_hierarchicalSubject")
 

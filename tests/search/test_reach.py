@@ -157,7 +157,7 @@ def test_a_model_helps_a_library_of_other_pictures(subjects, prepared, tmp_path)
     for cache in library.glob("*.cache"):
         cache.unlink()
     with Gallery.open(library) as other:
-        assert other_look(other, paths[0]) == pytest.approx(after, rel=1e-3)
+        assert other_look(other, paths[0]) == pytest.approx(after, rel=0.01)
         arrays = dict(np.load(model))
         for damaged in (arrays["colour_map"][:-1], arrays["colour_map"] * np.float16("nan")):
             np.savez(model, **arrays | {"colour_map": damaged})

@@ -13,6 +13,7 @@ from urqe_gallery.arrays import Floats, Ids, Integers, Mask, best, grown, unit
 from urqe_gallery.search.index.catalogue import Catalogue
 from urqe_gallery.search.index.codes import Codes
 from urqe_gallery.search.index.sizes import CODE_SIZE
+from urqe_gallery.urqe.growing.lists import distinct
 from urqe_gallery.urqe.growing.records import Records
 
 MOST_CONCEPTS = 2
@@ -66,6 +67,7 @@ class Concepts:
         self._scales: Floats = np.zeros(0, np.float32)
         # By search.
         self._means = NO_CONCEPTS.discriminants
+        self._lengths: Floats = np.zeros(0, np.float32)
         self._slots: Ids = np.zeros(0, np.int64)
         self._sizes: Floats = np.zeros(0, np.float32)
         """0 for a search that makes no concept."""
@@ -91,6 +93,7 @@ class Concepts:
         count = int(records.keys[slots].max(initial=0)) // 2 + 1
         self._means = Codes(*(grown(each, count) for each in vars(self._means).values()))
         self._sizes, self._slots = grown(self._sizes, count), grown(self._slots, count)
+        self._lengths = grown(self._lengths, count)
         for start in range(0, len(slots), _BATCH):
             self._sum_up(slots[start : start + _BATCH], catalogue)
         self.version = object()
@@ -114,7 +117,8 @@ class Concepts:
             return NO_CONCEPTS
         contrast = catalogue.projection.contrast
         query = unit(unit(likes.points).mean(axis=0) @ contrast)
-        rough = Codes.of((contrast @ query)[None]).along(self._means, searches)[0]
+        rough = Codes.of((contrast @ query)[None]).products(self._means, searches)[0]
+        rough /= self._lengths[searches]
         searches = searches[best(rough, _SEARCHES_COMPARED)]
         means, sizes = self._means[searches].points @ contrast, self._sizes[searches]
         fits = unit(means) @ query
@@ -142,7 +146,7 @@ class Concepts:
         """Mix in a ridge regression of a concept's pictures against the nearest of its rivals'."""
         codes, contrast = catalogue.codes, catalogue.projection.contrast
         members, rivals = (
-            np.unique(self._pictures(self._slots[searches], catalogue)[1])
+            distinct(self._pictures(self._slots[searches], catalogue)[1]).astype(np.int64)
             for searches in (own, others)
         )
         rivals = np.setdiff1d(rivals, members, assume_unique=True)
@@ -179,5 +183,6 @@ class Concepts:
         self._sizes[searches] = sizes * is_explained
         self._slots[searches] = slots
         means = Codes.of(sums / sizes.clip(1)[:, None])
+        self._lengths[searches] = np.linalg.norm(means.points, axis=1)
         for name, column in vars(self._means).items():
             column[searches] = getattr(means, name)

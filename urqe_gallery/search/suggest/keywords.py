@@ -51,6 +51,7 @@ class KeywordSuggester:
 
     def __init__(self, index: Index) -> None:
         self._index = index
+        self._starters: tuple[object, list[Suggestion]] = (None, [])
         self._judged = Judged(index)
         self._remembered: dict[tuple[int, ...], Chances] = {}
         self._versions: object = None
@@ -138,9 +139,14 @@ class KeywordSuggester:
         own.sort(key=lambda each: (-each.score, each.name))
         # The user's own use of a word decides, also when it decides against.
         taken = {key_of(leaf_of(name)) for name in weighed.values()}
+        # A dislike leaves the pictures as they were.
+        index = self._index
+        asked = (index.catalogue.version, described.tobytes(), index.phrases.vocabulary() is None)
+        if self._starters[0] != asked:
+            self._starters = (asked, starter_words(index, described, with_regions=True))
         return own + [
             each
-            for each in starter_words(self._index, described, with_regions=True)
+            for each in self._starters[1]
             if each.score >= _LEAST_STARTER_CHANCE
             and key_of(each.name) not in taken
             and is_wanted(each.name)

@@ -1,5 +1,7 @@
 """Everyday words for pictures that have no keywords yet, from the semantic model."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from urqe_gallery.arrays import Ids, sigmoid
@@ -31,12 +33,19 @@ def starter_words(index: Index, pictures: Ids, with_regions: bool = False) -> li
     ):
         space = region_space()
         matches = space.usual[0] + space.usual[1] * presence.mean(axis=0)
-        by_name = dict(zip(space.names, matches - matches.mean(), strict=True))
+        by_word = np.append(matches - matches.mean(), 0)[_places(tuple(words))]
         # Regions choose the words. The whole picture still says how many there are, and how sure.
-        ranks = np.argsort(cosines + _REGION_WEIGHT * np.array([by_name.get(e, 0) for e in words]))
+        ranks = np.argsort(cosines + _REGION_WEIGHT * by_word)
         cosines[ranks] = np.sort(cosines)
     fitting = np.flatnonzero(cosines >= max(_LEAST_COSINE, _LEAST_SHARE * cosines.max()))
     order = fitting[np.argsort(-cosines[fitting])]
     own, by_best, constant = _FROM_COSINES
     chances = sigmoid(own * cosines + by_best * cosines.max() + constant)
     return [Suggestion(words[i], float(chances[i])) for i in order]
+
+
+@lru_cache(1)
+def _places(words: tuple[str, ...]) -> Ids:
+    """Where each word is among the things that regions are matched with; -1 if it is not."""
+    places = {name: place for place, name in enumerate(region_space().names)}
+    return np.array([places.get(word, -1) for word in words])
