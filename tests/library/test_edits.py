@@ -296,3 +296,14 @@ def test_a_twin_keeps_its_own_keywords_when_the_other_goes(gallery, tmp_path, is
     gallery.rescan()
     assert gallery.keywords_of(twin) == ({"dog"} if is_retouched else {"dog", "print"})
     assert not is_retouched or gallery.keywords_of(first) == {"print"}
+
+
+def test_an_edit_that_comes_out_like_another_picture_keeps_its_keywords(gallery, tmp_path):
+    edited = save_picture(tmp_path / "photos" / "a.jpg", quality=95)
+    other = save_picture(edited.with_name("b.jpg"), quality=70, comment="b")
+    gallery.index(edited.parent)
+    gallery.tag([edited], "dog")
+    gallery.keywords.reject([other], "dog")
+    save_picture(edited, quality=70, comment="a")
+    gallery.rescan()
+    assert [gallery.keywords_of(path) for path in (edited, other)] == [{"dog"}, set()]

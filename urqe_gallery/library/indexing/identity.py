@@ -60,6 +60,9 @@ class Identifier:
         take_in(connection, picture, path, answer.keywords)
         if source:
             hand_on(connection, source, picture)
+            if former and picture in self.added:
+                # It may yet prove an edit of the former, which a twin's refusals must not untag.
+                connection.execute("DELETE FROM refusals WHERE picture = ?", (picture,))
         return {former, picture} - {0}
 
     def describe_deleted(self, connection: Connection) -> None:
