@@ -60,9 +60,14 @@ class Identifier:
         take_in(connection, picture, path, answer.keywords)
         if source:
             hand_on(connection, source, picture)
-            if former and picture in self.added:
-                # It may yet prove an edit of the former, which a twin's refusals must not untag.
+            was_taken = connection.execute(
+                "SELECT 1 FROM former WHERE path = ?", (path,)
+            ).fetchone()
+            if was_taken and picture in self.added:
+                # It may yet prove an edit of the former, which the twin's past must not untag.
                 connection.execute("DELETE FROM refusals WHERE picture = ?", (picture,))
+                others = "DELETE FROM held WHERE picture = ? AND path NOT IN (?, x'')"
+                connection.execute(others, (picture, path))
         return {former, picture} - {0}
 
     def describe_deleted(self, connection: Connection) -> None:
