@@ -8,6 +8,7 @@ from benchmarks.relevance.keyword_pairs import keyword_pairs
 from benchmarks.relevance.learning import new_pictures, personal_sets
 from benchmarks.relevance.occasions import by_occasion
 from benchmarks.relevance.one_picture import one_picture
+from benchmarks.relevance.precision import precision
 from benchmarks.relevance.reading import as_typed
 from benchmarks.relevance.simulation import Task
 from benchmarks.relevance.themes import themes
@@ -39,6 +40,7 @@ def run(options: Options) -> Report:
             "occasions": lambda: by_occasion(four, report),
             "themes": lambda: [themes(each, report) for each in (everyday, corel, grocery)],
             "reading": lambda: as_typed(everyday, report),
+            "precision": lambda: precision(four[1:], report),
             "pairs": lambda: keyword_pairs(corel, report),
         }
     else:

@@ -39,7 +39,7 @@ def test_pictures_agree_with_transformers(semantic_model, reference, allow_int8,
 
 @pytest.mark.parametrize("instructions", ["AVX2", "AVX2_VNNI"])
 def test_older_processors_give_the_same_vectors(semantic_model, reference, instructions):
-    """Without VNNI, sums in int8 would overflow."""
+    """Without VNNI, sums of full int8 products would overflow."""
     program = (
         "import sys; from PIL import Image; from urqe_gallery.models import siglip;"
         "print(*siglip.PictureEncoder(1).encode(Image.open(sys.argv[1])))"
@@ -47,8 +47,7 @@ def test_older_processors_give_the_same_vectors(semantic_model, reference, instr
     command = [sys.executable, "-c", program, SAMPLES / reference["pictures"][0]]
     environment = {**os.environ, "ONEDNN_MAX_CPU_ISA": instructions}
     printed = subprocess.check_output(command, env=environment, cwd=SAMPLES.parent)
-    least = 0.9999 if instructions == "AVX2" else IN_INT8
-    assert np.array(printed.split(), float) @ reference["picture_vectors"][0] >= least
+    assert np.array(printed.split(), float) @ reference["picture_vectors"][0] >= IN_INT8
 
 
 def test_pictures_sensitive_to_rounding_agree_with_float32(semantic_model):
@@ -75,6 +74,26 @@ def test_a_mixed_graph_that_does_not_compile_gives_way_to_float32(
     monkeypatch.setattr(products, "int8_here", lambda: refuse)
     embedding = siglip.PictureEncoder(1).encode(sample(reference["pictures"][0]))
     assert embedding @ reference["picture_vectors"][0] >= AGREEMENT
+
+
+def test_the_compiled_graph_is_kept_and_never_trusted_once_damaged(semantic_model, tmp_path):
+    from urqe_gallery.models.siglip import products, release
+
+    if not products.int8_here():
+        pytest.skip("this processor computes in float32 only")
+    weights, kept = tmp_path / release.WEIGHTS_NAME, tmp_path / release.COMPILED_NAME
+    weights.symlink_to(release.installed_folder() / release.WEIGHTS_NAME)
+
+    def embedding():
+        return siglip.PictureEncoder(1, folder=tmp_path).encode(sample("farm_animals/dog.jpg"))
+
+    first = embedding()
+    with kept.open("r+b") as stream:
+        stream.seek(50_000_000)
+        stream.write(bytes(100_000))
+    assert np.array_equal(embedding(), first)
+    weights.unlink()
+    assert np.array_equal(embedding(), first)
 
 
 def test_int8_products_bear_outlying_channels_and_tokens():

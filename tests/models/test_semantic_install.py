@@ -75,6 +75,7 @@ def hub(monkeypatch, tmp_path):
     monkeypatch.setattr(siglip, "install", small.install)
     monkeypatch.setattr(file_download, "time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setattr(starter_words, "TextEncoder", StandInEncoder)
+    monkeypatch.setattr(siglip.encoders, "PictureEncoder", StandInEncoder)
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.files = dict(FILES)
     server.requests = []

@@ -18,8 +18,8 @@ from urqe_gallery.models.siglip.starter_words import vocabulary as vocabulary
 from urqe_gallery.progress import Progress
 
 DOWNLOAD_BYTES = release.TOKENIZER.size + release.CHECKPOINT.size
-# The weights are kept as float16, beside the starter words' embeddings of about 2 MB.
-INSTALLED_BYTES = release.TOKENIZER.size + release.CHECKPOINT.size // 2 + 2_000_000
+# The weights are kept as float16, beside the compiled graph and the starter words' embeddings.
+INSTALLED_BYTES = release.TOKENIZER.size + release.CHECKPOINT.size // 2 + 122_000_000
 
 
 def _prepare(source: Path, target: Path, progress: Progress) -> None:
@@ -29,6 +29,7 @@ def _prepare(source: Path, target: Path, progress: Progress) -> None:
     # safetensors writes a file that only its owner can read, and users may share the folder.
     shutil.copymode(tokenizer, target / release.WEIGHTS_NAME)
     starter_words.store_embeddings(target, progress)
+    encoders.PictureEncoder(folder=target)  # Leaves its compiled graph.
 
 
 MODEL = PinnedModel(

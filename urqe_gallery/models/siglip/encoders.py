@@ -25,20 +25,30 @@ _PAD_TOKEN = 0
 
 
 class PictureEncoder:
-    """Embeds pictures. Making one takes a few seconds; threads may share it."""
+    """Embeds pictures. Making one takes a second or two; threads may share it."""
 
-    def __init__(self, threads: int = 0, *, allow_int8: bool = True) -> None:
-        """Zero threads means every core. Without `allow_int8` it computes in float32 anywhere."""
-        weights = verified_weights(release.installed_folder(), "vision_model")
+    def __init__(
+        self, threads: int = 0, *, allow_int8: bool = True, folder: Path | None = None
+    ) -> None:
+        """Zero threads means every core. Without `allow_int8` it computes in float32 anywhere.
+
+        `folder` holds the model's files, and is the installed model's unless given.
+        """
+        folder = folder or release.installed_folder()
         from urqe_gallery.models import runtime
         from urqe_gallery.models.siglip import products, towers
 
+        def build(product: products.Product) -> tuple[runtime.Node, runtime.Node]:
+            return towers.picture_tower(verified_weights(folder, "vision_model"), product)
+
         self._lock = threading.Lock()
-        build = partial(towers.picture_tower, weights)
         if allow_int8 and (in_int8 := products.int8_here()):
+            recipe = b"".join(Path(each.__file__ or "").read_bytes() for each in (products, towers))
+            kept = runtime.Kept(folder / release.COMPILED_NAME, recipe + repr(in_int8).encode())
             # Whether OpenVINO can compile the mixed-precision graph depends on the processor.
             with suppress(RuntimeError):
-                self._request = runtime.compile_graph(partial(build, in_int8), threads, "dynamic")
+                graph = partial(build, in_int8)
+                self._request = runtime.compile_graph(graph, threads, "dynamic", kept)
                 return
         self._request = runtime.compile_graph(partial(build, products.InFloat32()), threads, "f32")
 
@@ -55,7 +65,7 @@ class PictureEncoder:
 
 
 class TextEncoder:
-    """Embeds phrases. Making one takes a few seconds; threads may share it."""
+    """Embeds phrases. Making one takes a second or two; threads may share it."""
 
     def __init__(self, folder: Path | None = None) -> None:
         """`folder` holds the model's files, and is the installed model's unless given."""

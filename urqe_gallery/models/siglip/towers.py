@@ -1,9 +1,11 @@
 """SigLIP 2's two transformers as OpenVINO graphs, built straight from the weights."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from urqe_gallery.models.runtime import Node, ops
-from urqe_gallery.models.siglip.products import InFloat32, Product
+from urqe_gallery.models.siglip.products import InFloat32, Matrix, Product
 from urqe_gallery.models.siglip.release import GRID, HEADS, LAYERS, NORM_EPSILON, PATCH, SIDE, WIDTH
 from urqe_gallery.models.siglip.weights import Weights
 
@@ -23,7 +25,7 @@ def picture_tower(weights: Weights, product: Product) -> tuple[Node, Node]:
     filters = weights["vision_model.embeddings.patch_embedding.weight"].reshape(WIDTH, -1)
     bias = weights["vision_model.embeddings.patch_embedding.bias"]
     positions = weights["vision_model.embeddings.position_embedding.weight"]
-    tokens = ops.add(ops.matmul(patches, filters, False, True), (positions + bias)[None])
+    tokens = ops.add(_EXACT(patches)(filters), (positions + bias)[None])
     for number in range(LAYERS):
         tokens = _layer(tokens, weights, f"vision_model.encoder.layers.{number}", product)
     tokens = _norm(tokens, weights, "vision_model.post_layernorm")
@@ -54,19 +56,19 @@ def _layer(tokens: Node, weights: Weights, name: str, product: Product = _EXACT)
 def _attention(tokens: Node, weights: Weights, name: str, product: Product) -> Node:
     times = product(tokens)
 
-    def heads(part: str, scale: float = 1) -> Node:
-        matrix, bias = weights[f"{name}.{part}.weight"], weights[f"{name}.{part}.bias"]
-        projected = ops.add(
-            times(matrix if scale == 1 else matrix * scale), bias[None, None] * scale
-        )
-        split = _reshape(ops.convert(projected, product.between), 1, -1, HEADS, _HEAD_WIDTH)
-        return ops.transpose(split, np.array([0, 2, 1, 3]))
+    def heads(part: str, changed: Callable[[Matrix], Matrix] = lambda same: same) -> Node:
+        matrix, bias = (changed(weights[f"{name}.{part}.{each}"]) for each in ("weight", "bias"))
+        projected = ops.convert(ops.add(times(matrix), bias[None, None]), product.between)
+        return ops.transpose(_reshape(projected, 1, -1, HEADS, _HEAD_WIDTH), np.array([0, 2, 1, 3]))
 
+    queries = heads("q_proj", lambda own: own * np.float32(_HEAD_WIDTH**-0.5))
     # Not OpenVINO's fused attention node, which transposes the keys in a slow extra pass.
-    logits = ops.matmul(heads("q_proj", _HEAD_WIDTH**-0.5), heads("k_proj"), False, True)
-    mixed = ops.matmul(ops.softmax(logits, 3), heads("v_proj"), False, False)
+    logits = ops.matmul(queries, heads("k_proj"), False, True)
+    # A block of the rotation is one head, so averaging over tokens commutes with it.
+    mixed = ops.matmul(ops.softmax(logits, 3), heads("v_proj", product.rotated), False, False)
     mixed = _reshape(ops.transpose(mixed, np.array([0, 2, 1, 3])), 1, -1, WIDTH)
-    return _linear(ops.convert(mixed, np.float32), weights, f"{name}.out_proj", product)
+    projected = product(mixed, is_rotated=True)(weights[f"{name}.out_proj.weight"])
+    return ops.add(projected, weights[f"{name}.out_proj.bias"][None, None])
 
 
 def _pool(tokens: Node, weights: Weights) -> Node:
@@ -104,7 +106,7 @@ def _head(values: Node, weights: Weights, product: Product) -> Node:
 
 
 def _mlp(tokens: Node, weights: Weights, name: str, product: Product = _EXACT) -> Node:
-    hidden = ops.gelu(_linear(tokens, weights, f"{name}.fc1", product), "TANH")
+    hidden = product.gelu(_linear(tokens, weights, f"{name}.fc1", product))
     return _linear(hidden, weights, f"{name}.fc2", product)
 
 
