@@ -8,12 +8,14 @@ import zipfile
 from contextlib import closing
 from datetime import datetime, timedelta
 
+import numpy as np
 import pytest
 
 from tests.packets import bag, packet
 from tests.pictures import teach
 from tests.shots import KYOTO, MONTMARTRE, OSAKA, PARIS_TEXAS, save_shot
 from urqe_gallery import Filters, Gallery
+from urqe_gallery.library.places import gazetteer
 from urqe_gallery.library.storage import schema
 
 POSITIONS = {
@@ -137,6 +139,15 @@ def test_a_place_answers_to_its_names(world, names, expected):
 )
 def test_codes_nicknames_and_places_without_pictures_name_nothing(world, text):
     assert world.places.named(text) == []
+
+
+def test_a_position_gets_the_same_place_alone_as_among_its_neighbours():
+    chance, world = np.random.default_rng(0), gazetteer.load()
+    centres = [MONTMARTRE, KYOTO, (-16.8, 179.99), (78.2, 15.6), (-89.9, 0), (0.1, -30)]
+    positions = np.concatenate([chance.normal(each, 0.04, (30, 2)) for each in centres])
+    together = world.at(positions)
+    assert together == [world.at(each[None])[0] for each in positions]
+    assert len(set(together)) > 10
 
 
 def test_far_from_any_town_there_is_no_town(world):

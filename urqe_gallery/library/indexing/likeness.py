@@ -3,7 +3,6 @@
 import hashlib
 import io
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import IntEnum
 from typing import Any
 
@@ -14,6 +13,7 @@ from urqe_gallery.arrays import Floats, unit
 
 _STORED_QUALITY = 80  # No visible blocks in a tile, at about 15 kB.
 _NOTED = b"URQE1"
+_COMMENT_WITHIN = 40  # It follows the JFIF header.
 _DIGEST_BYTES = 8
 _SKETCH_SIDE = 12
 # Grey levels by which a cell of a sketch may differ, once a tone curve is allowed for.
@@ -62,11 +62,8 @@ def digest_of(jpeg: bytes) -> int:
 
 def _noted(jpeg: bytes) -> bytes:
     """The digest and the sketch, if the comment holds them."""
-    with suppress(OSError):  # Release 1.0 did not notice damage to a thumbnail.
-        comment: bytes = Image.open(io.BytesIO(jpeg), formats=["JPEG"]).info.get("comment", b"")
-        if comment.startswith(_NOTED):
-            return comment.removeprefix(_NOTED)
-    return b""
+    at = jpeg.find(_NOTED, 0, _COMMENT_WITHIN)
+    return jpeg[at + len(_NOTED) :][: _DIGEST_BYTES + _SKETCH_SIDE**2] if at > 0 else b""
 
 
 def sketch_of(jpeg: bytes) -> bytes:

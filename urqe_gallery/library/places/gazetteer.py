@@ -5,16 +5,13 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from urqe_gallery.arrays import Floats, Integers
 from urqe_gallery.bundled import RESOURCES
-
-if TYPE_CHECKING:
-    from scipy.spatial import KDTree
 
 Kind = Literal["country", "region", "town", "district", "unlisted"]
 """An unlisted place is a further name that some pictures of its parent have."""
@@ -40,6 +37,9 @@ _WITNESSES, _WITNESS_KM = 3, 150.0
 # So many districts show where a city is, and its own point then stands only for its centre.
 _MANY_DISTRICTS, _CENTRE_KM = 25, 4.0
 _CANDIDATES = 24
+# Positions in one cube of this side share a search for the towns around them.
+_CUBE_KM, _POINTS_AT_ONCE = 5.0, 256
+_BOTH_WAYS = np.array([-1, 1], np.float32)
 
 
 class Level(NamedTuple):
@@ -108,12 +108,13 @@ class Gazetteer:
         return places
 
     def distance(self, town: int, position: tuple[float, float]) -> float:
-        return float(np.linalg.norm(self._points[town] - on_globe(np.array([position]))))
+        return float(_distances(self._points[town], on_globe(np.array([position]))[0]))
 
     def at(self, positions: Floats) -> list[int]:
         """The district or town at each position; else its region, its country, or nowhere."""
-        distances, near = map(np.asarray, self._tree.query(on_globe(positions), _CANDIDATES))
-        near = near + self._first_town
+        points = on_globe(positions)
+        near = self._nearest(points)
+        distances = _distances(self._points[near], points[:, None])
         lands, radii = self._borders.around(positions), radius_of(self.population[near])
         here, is_at_sea = lands[:, :1], ~lands.any(axis=1, keepdims=True)
         is_home = self._land[near] == here
@@ -137,11 +138,31 @@ class Gazetteer:
         found: list[int] = places.tolist()
         return found
 
-    @cached_property
-    def _tree(self) -> "KDTree":
-        from scipy.spatial import KDTree
+    def _nearest(self, points: Floats) -> Integers:
+        """Each point's nearest towns, in order, as far as they are within `_WITNESS_KM`.
 
-        return KDTree(self._points[self._first_town :], balanced_tree=False)
+        Not scipy's k-d tree: importing that stalls the window, and takes 25 MB.
+        """
+        towns, heights = self._by_height
+        nearest = np.empty((len(points), _CANDIDATES), np.intp)
+        cubes = np.unique(points // _CUBE_KM, axis=0, return_inverse=True)[1]
+        across = _CUBE_KM * 3**0.5
+        for rows in np.split(np.argsort(cubes), np.bincount(cubes).cumsum()[:-1]):
+            first = points[rows[0]]
+            low, high = heights.searchsorted(first[2] + (_WITNESS_KM + across) * _BOTH_WAYS)
+            band = towns[max(low - _CANDIDATES, 0) : high + _CANDIDATES]
+            away = _distances(self._points.take(band, axis=0), first)
+            close = band[away <= np.partition(away, _CANDIDATES - 1)[_CANDIDATES - 1] + 2 * across]
+            for some in np.array_split(rows, len(rows) // _POINTS_AT_ONCE + 1):
+                away = _distances(self._points[close], points[some, None])
+                nearest[some] = close[away.argsort()[:, :_CANDIDATES]]
+        return nearest
+
+    @cached_property
+    def _by_height(self) -> tuple[Integers, Floats]:
+        """The towns along the Earth's axis, and where on it each is."""
+        towns = self._first_town + self._points[self._first_town :, 2].argsort().astype(np.int32)
+        return towns, self._points[towns, 2]
 
 
 @cache
@@ -151,7 +172,7 @@ def load() -> Gazetteer:
 
 def on_globe(positions: Floats) -> Floats:
     """Points in space, in kilometres, for which neither the date line nor a pole is special."""
-    north, east = np.radians(positions).T
+    north, east = np.radians(positions, dtype=np.float32).T
     ring = np.cos(north)
     points: Floats = np.stack([ring * np.cos(east), ring * np.sin(east), np.sin(north)], axis=1)
     return points * _EARTH_KM
@@ -159,6 +180,11 @@ def on_globe(positions: Floats) -> Floats:
 
 def radius_of(population: Floats) -> Floats:
     return np.asarray(np.sqrt(population.clip(_LEAST_POPULATION) / (np.pi * _DENSITY)))
+
+
+def _distances(points: Floats, others: Floats) -> Floats:
+    gaps = points - others
+    return np.asarray(np.sqrt(np.einsum("...i,...i", gaps, gaps)))
 
 
 def _cheapest(places: Integers, costs: Floats) -> Integers:
