@@ -112,6 +112,17 @@ def test_more_like_these_suggests_what_belongs(user):
     assert user.shown() == [*START, best[0]]
 
 
+def test_a_bar_in_an_albums_name_makes_it_no_child_of_another(start, shelf, shoot):
+    with Gallery.open(shelf) as gallery:
+        gallery.albums.create("Print", [shoot / "red0.jpg"])
+        gallery.albums.create("Print|A3", [shoot / "blue0.jpg"])
+    user = start(shelf)
+    user.click_row("Albums", "Print|A3")
+    user.click_row("Albums", "Print", "Rename")
+    user.enter("Web")
+    assert user.shown() == ["blue0"] and "Print|A3\n1 picture" in user.text()
+
+
 def test_an_open_album_follows_its_name_and_survives_deletion_by_undo(user):
     user.click_row("Albums", NAME)
     user.click_row("Albums", NAME, "Rename")

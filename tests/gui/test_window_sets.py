@@ -127,6 +127,13 @@ def test_what_was_understood_becomes_chips(user):
     assert box.chips == [] and len(user.pictures()) == 48
 
 
+def test_an_excluded_date_is_a_part_of_the_library_and_can_be_widened(user):
+    user.look_for("not 2019")
+    assert colours(user.shown()) == {"red", "yellow"}
+    user.click("Whole library")
+    assert user.search.query.text == "" and len(user.pictures()) == 48
+
+
 def test_a_set_follows_its_keyword(user):
     user.click_row("Keywords", "Shrine")
     user.click_row("Keywords", "Sights", "Rename")

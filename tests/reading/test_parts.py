@@ -117,6 +117,7 @@ def test_any_text_is_read_and_any_part_can_be_removed_or_made_plain(world):
         search.describe("".join(chance.choice(PIECES) + gap for gap in gaps))
         search.browse()
         parts = search.understood
+        assert not meaning(world.read(search.reading.plain).parts), search.text
         for number, part in enumerate(parts):
             assert part.text in search.text
             others = parts[:number] + parts[number + 1 :]

@@ -23,6 +23,7 @@ from urqe_gallery.reading.negation import Negation
 from urqe_gallery.reading.stars import stars_at
 from urqe_gallery.spelling import tidy
 
+_CONDITIONS = ("date", "place", "camera", "rating")
 # What only joins a part to the words before it, and to those after it.
 _JOINTS = CONJUNCTIONS | word_set(", ; : . ( ) ! ? 、 。 ， /")
 _LEADS = _JOINTS | word_set(
@@ -39,6 +40,11 @@ class Part:
     label: str
     _reading: "Reading" = field(compare=False, repr=False)
     _number: int = field(compare=False, repr=False)
+
+    @property
+    def is_condition(self) -> bool:
+        """Whether pictures pass it or do not, as with "not 2019". "No people" only ranks them."""
+        return self._reading.found[self._number].kind in _CONDITIONS
 
     @cached_property
     def removed(self) -> str:
@@ -82,6 +88,12 @@ class Reading:
         """The description, without quotation marks and brackets."""
         return " ".join(each.label for each in self.found if each.kind == "words")
 
+    @property
+    def plain(self) -> str:
+        """A text in which all of this one is plain words."""
+        is_plain = all(each.kind == "words" for each in self.found)
+        return self.text if is_plain else _bracketed(self.text)
+
     @cached_property
     def excluded(self) -> list[str]:
         return [each.label for each in self.found if each.kind == "exclusion"]
@@ -100,10 +112,9 @@ class Reading:
     @cached_property
     def alternatives(self) -> list[list[Found]]:
         """A picture must pass one of each list."""
-        kinds = ("date", "place", "camera", "rating")
         dates, *others = (
             [each for each in self.found if each.kind == kind and not each.is_negated]
-            for kind in kinds
+            for kind in _CONDITIONS
         )
         return list(filter(None, [*_grouped(dates), *others]))
 

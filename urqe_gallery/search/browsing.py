@@ -45,21 +45,24 @@ class PictureSet(Sequence[Path]):
             catalogue = index.catalogue
             passes = passing(index, *conditions)
             pictures = np.flatnonzero(passes if among is None else passes & catalogue.mask(among))
-            if album is not None and order == "album":
-                own = index.named_sets.pictures(Named(album))
-                pictures = own[np.isin(own, pictures)]
-            else:
-                # Where names only break ties, those of a folder's own copies are not worth reading.
-                shelves = self._shelves if order == "name" else Shelves(index.store.database)
-                pictures = shelves.by_name(pictures)
-            # Stable sorts, so that the frames of a burst stay in the order of their names.
-            if order not in ("name", "album"):
-                pictures = pictures[np.argsort(catalogue.time[pictures], kind="stable")]
-            if order == "rating":
-                pictures = pictures[np.argsort(catalogue.rating[pictures], kind="stable")]
-            self._pictures = pictures[::-1] if order in ("newest", "rating") else pictures
-            self._is_online = catalogue.is_online[self._pictures]
-            self._days = (catalogue.time[self._pictures] // _DAY_SECONDS).astype(np.int32)
+            own = index.named_sets.pictures(Named(album)) if album and order == "album" else None
+            # Copied, so that a click need not wait for the sorting.
+            time, rating = catalogue.time.copy(), catalogue.rating.copy()
+            is_online = catalogue.is_online.copy()
+        if own is not None:
+            pictures = own[np.isin(own, pictures)]
+        else:
+            # Where names only break ties, those of a folder's own copies are not worth reading.
+            shelves = self._shelves if order == "name" else Shelves(index.store.database)
+            pictures = shelves.by_name(pictures)
+        # Stable sorts, so that the frames of a burst stay in the order of their names.
+        if order not in ("name", "album"):
+            pictures = pictures[np.argsort(time[pictures], kind="stable")]
+        if order == "rating":
+            pictures = pictures[np.argsort(rating[pictures], kind="stable")]
+        self._pictures = pictures[::-1] if order in ("newest", "rating") else pictures
+        self._is_online = is_online[self._pictures]
+        self._days = (time[self._pictures] // _DAY_SECONDS).astype(np.int32)
 
     def __len__(self) -> int:
         return len(self._pictures)

@@ -127,9 +127,13 @@ class Search:
         return self._draft.query.text
 
     @property
+    def reading(self) -> Reading:
+        return self._read_again()
+
+    @property
     def understood(self) -> list[Part]:
         """How the text is read, part by part."""
-        return list(self._read_again().parts)
+        return list(self.reading.parts)
 
     @property
     def marked_keywords(self) -> dict[str, bool]:

@@ -12,12 +12,10 @@ from urqe_gallery.wording import counted
 
 def search_from(context: Context, topic: Topic) -> None:
     """Begin from its most liked pictures or, if none is here, from its words."""
-    if topic.covers or topic.words:
-        context.search.begin(
-            Query(theme=Theme(topic.title, topic.covers, topic.liked))
-            if topic.covers
-            else Query(topic.words[0])
-        )
+    if topic.covers:
+        context.search.begin(Query(theme=Theme(topic.title, topic.covers, topic.liked)))
+    elif topic.words:
+        context.search.begin_from_phrase(topic.words[0])
     else:
         context.space.say("This topic has no words, and no liked picture in this library.")
 

@@ -172,4 +172,7 @@ class NetworkPage(CanvasPage):
         if node and node.path:
             search.begin(Query(marks={node.path: LIKE}))
         elif node:
-            search.begin(Query(node.name) if node.is_phrase else Query(keywords={node.name: True}))
+            if node.is_phrase:
+                search.begin_from_phrase(node.name)
+            else:
+                search.begin(Query(keywords={node.name: True}))

@@ -70,7 +70,7 @@ class SetBar(QFrame):
     def describe(self, answer: Answer) -> None:
         self._answer = answer
         detour, listing = answer.detour, answer.listing
-        typed = [each.label for each in answer.understood if each.bounds_the_set]
+        typed = [each.label for each in answer.understood if each.is_condition]
         name = " · ".join(filter(None, [set_title(answer.filters), *typed]))
         if detour and detour.kind == "around" and detour.path:
             self.title.setText(f"Taken around {name_of(detour.path)}")

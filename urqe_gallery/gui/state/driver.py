@@ -54,10 +54,7 @@ class Understood(NamedTuple):
     label: str
     removed: str
     plain: str
-
-    @property
-    def bounds_the_set(self) -> bool:
-        return self.kind not in ("words", "exclusion", "problem")
+    is_condition: bool
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ class Answer:
     @property
     def is_part(self) -> bool:
         """Whether it keeps to less than the whole library."""
-        return self.filters != Filters() or any(each.bounds_the_set for each in self.understood)
+        return self.filters != Filters() or any(each.is_condition for each in self.understood)
 
     @property
     def tiles(self) -> Sequence[Match]:
@@ -89,6 +86,14 @@ class Driver:
         self.search = gallery.search(keep)
         self.examples: dict[Path, bytes] = {}
         self._read: tuple[Reading | None, list[Understood]] = (None, [])
+
+    def start(self, query: Query[Path], keep: bool, edited: int | None) -> None:
+        """Begin a search, or edit a past one, and bring it to `query`."""
+        gallery = self._gallery
+        self.search = (
+            gallery.search(keep, query.theme) if edited is None else gallery.reopen(edited)
+        )
+        self.apply(self.read(), query)
 
     def read(self) -> Query[Path]:
         search = self.search
@@ -132,7 +137,7 @@ class Driver:
             return _exact(
                 self._gallery.browse(detour.filters, request.order), detour.filters, detour
             )
-        query = replace(query, reading=self._gallery.read(query.text))
+        query = replace(query, reading=search.reading)
         understood = self._understood(query.reading)
         if not (query.has_evidence or query.rediscover):
             exact = _exact(search.browse(request.order), query.filters, None)
@@ -146,15 +151,16 @@ class Driver:
 
     def unbounded(self, text: str) -> str:
         """A text without its dates, places, cameras and stars."""
-        for part in self._understood(self._gallery.read(text)):
-            if part.bounds_the_set:
+        for part in self._gallery.read(text).parts:
+            if part.is_condition:
                 return self.unbounded(part.removed)
         return text
 
     def _understood(self, reading: Reading) -> list[Understood]:
         if reading != self._read[0]:
             parts = (each for each in reading.parts if each.kind != "words")
-            self._read = reading, [Understood(p.kind, p.label, p.removed, p.plain) for p in parts]
+            chips = [Understood(p.kind, p.label, p.removed, p.plain, p.is_condition) for p in parts]
+            self._read = reading, chips
         return self._read[1]
 
     def _apply_marks(self, before: Mapping[Path, float], after: Mapping[Path, float]) -> None:

@@ -155,8 +155,9 @@ class LiveSearch(QObject):
         """Keep to the album or keyword on screen under its new name, or leave a deleted one."""
 
         def followed(filters: Filters) -> Filters:
-            levels = (getattr(filters, kind) or "").split(LEVEL)
-            depth = name.count(LEVEL) + 1
+            shown = getattr(filters, kind) or ""
+            levels = shown.split(LEVEL) if kind == "keyword" else [shown]
+            depth = name.count(LEVEL) + 1 if kind == "keyword" else 1
             if key_of(LEVEL.join(levels[:depth])) != key_of(name):
                 return filters
             renamed: dict[str, Any] = {kind: successor and LEVEL.join([successor, *levels[depth:]])}
@@ -209,6 +210,11 @@ class LiveSearch(QObject):
         step = Step("End the search", partial(self._resume, ended), again)
         self._end(ended, learn, record if learn else lambda: None)
         self._start(start, self._space.preferences.remember_searches)
+
+    def begin_from_phrase(self, phrase: str) -> None:
+        """A learned phrase was plain words, even if it reads like a date or a place."""
+        gallery = self._space.gallery
+        self._lane.submit(lambda: gallery.read(phrase).plain, lambda text: self.begin(Query(text)))
 
     def drop_theme(self) -> None:
         keep = self.keep
@@ -330,15 +336,7 @@ class LiveSearch(QObject):
         self._space.history.end_search()
 
     def _start(self, query: Query[Path], keep: bool, edited: int | None = None) -> None:
-        gallery, driver = self._space.gallery, self._driver
-
-        def start() -> None:
-            driver.search = gallery.search(keep, query.theme)
-            if edited is not None:
-                driver.search = gallery.reopen(edited)
-            driver.apply(driver.read(), query)
-
-        self._lane.submit(start, failed=self._recover)
+        self._lane.submit(partial(self._driver.start, query, keep, edited), failed=self._recover)
         self.query, self.detour, self.keep, self._edited = query, None, keep, edited
         self.begun.emit()
         self._announce(Pace.NOW)
