@@ -55,6 +55,8 @@ def prepare(*extras: str) -> None:
         # Of RapidOCR only the models are used, and what its own code needs may have no build.
         if complaint := install("--no-deps", *requirements(extra)):
             say(f"{loss}. {explain(complaint)} To try again, delete the file {stamp}")
+    # Or the first click would wait some seconds for it. If it fails, the app says why.
+    subprocess.run([PYTHON, "-m", "urqe_gallery.search.index.compiling"], capture_output=True)
     stamp.write_text(wanted, encoding="utf-8")
 
 

@@ -25,8 +25,6 @@ from urqe_gallery.search.index.catalogue import PROJECTION_SAMPLE, Catalogue
 from urqe_gallery.search.index.coselection import CoSelection
 from urqe_gallery.search.index.phrases import Phrases
 from urqe_gallery.spelling import leaf_of, lower_case
-from urqe_gallery.urqe import Network
-from urqe_gallery.urqe.growing.network import Weights
 
 # The projection is fitted again once the library has changed size by this share.
 _DRIFT_WHILE_INDEXING = 1.0
@@ -130,17 +128,13 @@ class Index:
         self._save()
 
     def warm_up(self) -> None:
-        from urqe_gallery.search.index import loops, region_loops
+        from urqe_gallery.search.index.compiling import compile_loops
 
-        loops.warm_up()
-        sample = Network()
-        sample.records.change({0: [0, 1]}, {})
-        sample.spread(0, 0.0, Weights(np.ones(1), sample.records))
+        compile_loops()
         with self.current():
             self.coselection.catch_up()
             has_embedding = self.catalogue.projection.has_embedding
         if has_embedding:
-            region_loops.warm_up()
             self.phrases.warm_up()
 
     def close(self) -> None:
