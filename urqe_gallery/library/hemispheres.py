@@ -9,7 +9,7 @@ from urqe_gallery.arrays import Mask
 from urqe_gallery.library.places.gazetteer import CODE
 from urqe_gallery.library.places.tree import Tree
 from urqe_gallery.library.storage.database import Database
-from urqe_gallery.library.storage.schema import LATITUDE
+from urqe_gallery.library.storage.schema import NORTH, SOUTH
 from urqe_gallery.reading.customs import SOUTHERN, customs
 
 
@@ -20,8 +20,8 @@ def in_the_south(database: Database, tree: Tree, places: NDArray[np.int32]) -> M
     has no country either is on the user's side.
     """
     sides = np.zeros(len(places), np.int8)
-    for side, sign in ((1, ">="), (-1, "<")):
-        found = database.pictures(f"SELECT picture FROM files WHERE {LATITUDE} {sign} 0")
+    for side, condition in ((1, NORTH), (-1, SOUTH)):
+        found = database.pictures(f"SELECT picture FROM files WHERE {condition}")
         sides[found[found < len(sides)]] = side
     votes = np.bincount(places, sides, max(tree.places, default=0) + 1)
     votes[0] = 0

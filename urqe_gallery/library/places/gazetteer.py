@@ -74,13 +74,13 @@ class Gazetteer:
     def __init__(self) -> None:
         with np.load(FILE) as file:
             self._text = file["text"].tobytes()  # A line each: the name, then keys between tabs.
+            self._ends = np.flatnonzero(np.frombuffer(self._text, np.uint8) == ord("\n"))
             self._kind, self._parent, self._land = file["kind"], file["parent"], file["land"]
             self.population: Floats = file["population"]
             self.is_word: NDArray[np.bool_] = file["is_word"]
-            self._points = on_globe(file["steps"].cumsum(axis=1).T / STEPS_A_DEGREE)
+            self._points = on_globe(file["steps"].cumsum(1, np.float32).T / STEPS_A_DEGREE)
             starts = file["run_lengths"].cumsum(dtype=np.int32)
             self._borders = Borders(starts, file["run_countries"])
-        self._ends = np.flatnonzero(np.frombuffer(self._text, np.uint8) == ord("\n"))
         self._first_town = int(np.argmax(self._kind >= KINDS.index("town")))
         self._is_mapped = np.bincount(self._parent, minlength=len(self._kind)) >= _MANY_DISTRICTS
         self._town = np.arange(len(self._kind), dtype=np.int32)

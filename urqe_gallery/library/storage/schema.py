@@ -326,13 +326,17 @@ END;
 UPDATE state SET tokens = 0;
 """
 
-LATITUDE = """coalesce(
+_LATITUDE = """coalesce(
     json_extract(facts, '$.corrections.position[0]'), json_extract(facts, '$.own.position[0]'),
     json_extract(facts, '$.inferred.position[0]')
 )"""
-"""In SQL on `files`. Only a query that spells it just so can use its index."""
+NORTH, SOUTH = f"{_LATITUDE} >= 0", f"{_LATITUDE} < 0"
+"""In SQL on `files`. Only a query that spells them just so can use their indexes."""
 
-_LATITUDES = f"CREATE INDEX files_by_latitude ON files ({LATITUDE}, picture)"
+_HEMISPHERES = f"""
+CREATE INDEX files_in_the_north ON files (picture) WHERE {NORTH};
+CREATE INDEX files_in_the_south ON files (picture) WHERE {SOUTH};
+"""
 
 MIGRATIONS: list[tuple[str, str | Callable[[Connection], None]]] = [
     ("create the library", _TABLES + "".join(_journal_triggers())),
@@ -344,7 +348,7 @@ MIGRATIONS: list[tuple[str, str | Callable[[Connection], None]]] = [
     ("add albums", _ALBUMS),
     ("turn named searches into albums", named_searches_to_albums),
     ("give pictures places and cameras", _PLACES),
-    ("tell the hemispheres apart", _LATITUDES),
+    ("tell the hemispheres apart", _HEMISPHERES),
     ("tell drives apart", "CREATE TABLE serials (path BLOB PRIMARY KEY, serial INTEGER NOT NULL)"),
 ]
 """Named SQL scripts or functions. A library of format n has had the first n.
