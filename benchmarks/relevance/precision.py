@@ -28,10 +28,12 @@ def precision(tasks: list[Task], report: Report) -> None:
     from urqe_gallery.models.siglip.products import InFloat32, int8_here
 
     here = int8_here()
-    if not here or here.weight_limit < 127:
-        note("Comparing precisions needs a processor with VNNI.")
+    if not here:
+        note("This processor computes in float32 only.")
         return
-    kinds = {"float32": InFloat32(), "int8": here, "7-bit weights": replace(here, weight_limit=63)}
+    kinds = {"float32": InFloat32(), "int8 without VNNI": replace(here, has_vnni=False)}
+    if here.has_vnni:
+        kinds["int8"] = here
     for task in tasks:
         size = len(task.dataset.paths)
         chosen = np.arange(0, size, max(1, size // PICTURES))

@@ -42,12 +42,14 @@ def test_older_processors_give_the_same_vectors(semantic_model, reference, instr
     """Without VNNI, sums of full int8 products would overflow."""
     program = (
         "import sys; from PIL import Image; from urqe_gallery.models import siglip;"
-        "print(*siglip.PictureEncoder(1).encode(Image.open(sys.argv[1])))"
+        "encoder = siglip.PictureEncoder(1);"
+        "[print(*encoder.encode(Image.open(each))) for each in sys.argv[1:]]"
     )
-    command = [sys.executable, "-c", program, SAMPLES / reference["pictures"][0]]
+    command = [sys.executable, "-c", program, *(SAMPLES / each for each in reference["pictures"])]
     environment = {**os.environ, "ONEDNN_MAX_CPU_ISA": instructions}
     printed = subprocess.check_output(command, env=environment, cwd=SAMPLES.parent)
-    assert np.array(printed.split(), float) @ reference["picture_vectors"][0] >= IN_INT8
+    vectors = np.loadtxt(printed.splitlines())
+    assert (vectors * reference["picture_vectors"]).sum(axis=1).min() >= IN_INT8
 
 
 def test_pictures_sensitive_to_rounding_agree_with_float32(semantic_model):

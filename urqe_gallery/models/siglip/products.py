@@ -17,7 +17,6 @@ _BLOCK = 64
 # Weights are quantised so many rows at a time, which stay in the processor's cache.
 _CACHED_ROWS = 64
 _LIMIT = np.float32(127)
-_WEIGHT_LIMITS = (127, 63)
 # GELU's gate, less a half, as an odd polynomial that ends at 0 and 1. This minimax fit is within
 # .001 of GELU, far below a quantisation step, and takes a third of the time.
 _GELU_REACH = 3.375
@@ -61,10 +60,13 @@ class InInt8:
 
     A few outlier channels would leave the others only a few quantisation levels. So both operands
     get the same Hadamard rotation, which spreads the outliers and leaves the product unchanged.
+
+    Without the VNNI instructions, two neighbouring products are summed in 16 bits. So that they
+    cannot overflow, the sum of each pair of weights must then fit in eight bits too.
     """
 
     between: Node
-    weight_limit: int
+    has_vnni: bool
 
     @cached_property
     def _rotation(self) -> Node:
@@ -80,7 +82,7 @@ class InInt8:
         levels = _levels(ops.multiply(ops.convert(rotated, F32), ops.divide(_LIMIT, peaks)))
 
         def times(matrix: Matrix) -> Node:
-            whole, steps = _quantised(matrix, self.weight_limit)
+            whole, steps = _quantised(matrix, self.has_vnni)
             return ops.multiply(_integer_product(levels, whole, steps / _LIMIT), peaks)
 
         return times
@@ -100,25 +102,25 @@ class InInt8:
 def int8_here() -> InInt8 | None:
     """None for a processor on which whole numbers are no faster than float32, or not exact.
 
-    Without the VNNI instructions, a pair of products is summed in 16 bits, which only weights of
-    seven bits cannot overflow. OpenVINO does not say which it is, so the largest are tried.
+    OpenVINO does not say whether it uses VNNI, so the largest weights of either kind are tried.
     """
     if platform.machine().lower() not in ("x86_64", "amd64"):
         return None
-    limit = next(filter(_is_exact, _WEIGHT_LIMITS), None)
-    return InInt8(BF16 if has_bf16() else F32, limit) if limit else None
+    first = np.random.default_rng(0).integers(1, 128, (_BLOCK, _BLOCK // 2, 1), np.int8)
+    pairs = np.dstack([first, 127 - first + 1]).reshape(_BLOCK, _BLOCK)
+    has_vnni = _is_exact(np.full_like(pairs, 127))
+    return InInt8(BF16 if has_bf16() else F32, has_vnni) if has_vnni or _is_exact(pairs) else None
 
 
-def _is_exact(weight: int) -> bool:
-    ones = np.ones((_BLOCK, _BLOCK), np.float32)
+def _is_exact(whole: NDArray[np.int8]) -> bool:
+    ones = np.ones(whole.shape, np.float32)
 
     def build() -> tuple[Node, Node]:
         source = ops.parameter([1, *ones.shape], F32)
-        whole = np.full(ones.shape, weight, np.int8)
         return source, _integer_product(_levels(source), whole, 2 * ones[:, :1])
 
     sums = compile_graph(build, 1, "dynamic").infer([_LIMIT * ones[None]])[0]
-    return np.allclose(sums, 2 * _BLOCK * _LIMIT * weight, rtol=1e-4)
+    return np.allclose(sums, 2 * _LIMIT * whole.sum(axis=1), rtol=1e-5)
 
 
 def _levels(scaled: Node) -> Node:
@@ -139,13 +141,14 @@ def _integer_product(levels: Node, whole: NDArray[np.int8], steps: Matrix) -> No
     return ops.reshape(sums, np.array([1, -1, len(whole)]), False)
 
 
-def _quantised(matrix: Matrix, limit: int) -> tuple[NDArray[np.int8], Matrix]:
+def _quantised(matrix: Matrix, has_vnni: bool) -> tuple[NDArray[np.int8], Matrix]:
     """The rotated rows as integers, and the step of each."""
     whole, steps = np.empty(matrix.shape, np.int8), np.empty((len(matrix), 1), np.float32)
     for first in range(0, len(matrix), _CACHED_ROWS):
         some = slice(first, first + _CACHED_ROWS)
         rows = (matrix[some].reshape(-1, _BLOCK) @ _hadamard().T).reshape(-1, matrix.shape[1])
-        steps[some] = np.abs(rows).max(axis=1, keepdims=True) / limit
+        bounded = rows if has_vnni else np.hstack([rows, rows[:, ::2] + rows[:, 1::2]])
+        steps[some] = np.abs(bounded).max(axis=1, keepdims=True) / _LIMIT
         whole[some] = np.rint(rows / steps[some])
     return whole, steps
 
