@@ -93,6 +93,7 @@ def test_a_stored_thumbnail_is_smaller_and_is_known_by_that_of_release_1():
 def test_any_parts_come_back_as_they_were_saved(tmp_path):
     random = np.random.default_rng(0)
     contents = [b"", bytes(900), random.bytes(900), b"\xff\xffz\x01", b"\xff\xffz\x01" + bytes(3)]
+    contents += [random.bytes(9) for _ in range(2_000)]  # So many are read by several threads.
     parts = {str(number): (content, None) for number, content in enumerate(contents)}
     derived = Derived(tmp_path, {"any": "1"})
     with closing(derived.database):

@@ -9,7 +9,10 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -37,6 +40,7 @@ _DEFLATED = b"\xff\xffz\x01"
 _WORTH_DEFLATING = 0.93
 # A file that cannot shrink by itself is rewritten once this share of it is unused.
 _WORTH_REWRITING = 0.02
+_MOST_READERS, _ROWS_A_READER = 4, 400
 
 Thumbnail = tuple[str, int, int, str | None, bytes]
 """Fingerprint, the picture's full width and height, the decoder's warning, and the JPEG."""
@@ -91,6 +95,15 @@ class _File(Database):
 
     def damaged(self) -> DamagedDerivedError:
         return DamagedDerivedError(f"{self.path} is damaged. `urqe-gallery check` mends it.")
+
+    def scattered_rows(self, query: str, version: str, keys: list[str]) -> list[Any]:
+        """Rows from all over the file. A drive serves several threads' reads at once."""
+        readers = min(_MOST_READERS, len(keys) // _ROWS_A_READER)
+        if readers < 2:
+            return self.rows(query, version, listed(keys))
+        shares = (listed(keys[first::readers]) for first in range(readers))
+        with ThreadPoolExecutor(readers) as pool:
+            return list(chain.from_iterable(pool.map(partial(self.rows, query, version), shares)))
 
     def _take(self) -> Connection:
         while True:
@@ -148,9 +161,8 @@ class Derived:
         return self._mends != before
 
     def thumbnail(self, fingerprint: str) -> bytes | None:
-        rows = self._verified(
-            "SELECT jpeg, NULL, checksum FROM thumbnails WHERE key = ?", fingerprint
-        )
+        query = "SELECT jpeg, NULL, checksum FROM thumbnails WHERE key = ?"
+        rows = self._verified(lambda: self.database.rows(query, fingerprint))
         return rows[0][0] if rows else None
 
     def has_thumbnails(self, keys: Iterable[str] | None = None) -> set[str]:
@@ -175,10 +187,12 @@ class Derived:
         return found
 
     def packed(self, signal: str, keys: Iterable[str]) -> dict[str, Packed]:
-        rows = self._verified(
+        query = (
             f"SELECT key, vectors, labels, checksum FROM parts_{signal}"
-            f" WHERE version = ? AND key IN {EACH}",
-            *(self.versions[signal], listed(keys)),
+            f" WHERE version = ? AND key IN {EACH}"
+        )
+        rows = self._verified(
+            partial(self.database.scattered_rows, query, self.versions[signal], list(keys))
         )
         return {key: (_inflated(vectors), labels) for key, vectors, labels, _ in rows}
 
@@ -259,11 +273,11 @@ class Derived:
     def rows(self, query: str, *parameters: object) -> list[Any]:
         return self._surely(lambda: self.database.rows(query, *parameters))
 
-    def _verified(self, query: str, *parameters: object) -> list[Any]:
+    def _verified(self, select: Callable[[], list[Any]]) -> list[Any]:
         """Rows that end in some content, its labels and their checksum."""
 
         def read() -> list[Any]:
-            rows = self.database.rows(query, *parameters)
+            rows = select()
             if not all(is_whole(*row[-3:]) for row in rows):
                 raise self.database.damaged()
             return rows
