@@ -18,6 +18,8 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["URQE_GALLERY_OCR"] = "0"
 # Or each of the many workers would compile the package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# The test processes fill every core, and OpenBLAS's idle threads would spin among them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(items):
@@ -41,6 +43,13 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("URQE_GALLERY_LIBRARY", str(home / "library"))
     monkeypatch.setenv("URQE_GALLERY_MODELS", str(home / "models"))
     return home
+
+
+@pytest.fixture(autouse=True)
+def one_worker(request, monkeypatch):
+    """Starting a second costs more than reading a test's files. The library's own tests have it."""
+    if request.path.parent.name != "library":
+        monkeypatch.setattr("urqe_gallery.library.indexing.scan._MOST_WORKERS", 1)
 
 
 @pytest.fixture
