@@ -23,6 +23,7 @@ from urqe_gallery.gui.grid.fade import Fade
 from urqe_gallery.gui.grid.selection import Selection
 from urqe_gallery.gui.grid.tile_view import TileView
 from urqe_gallery.gui.look import painting
+from urqe_gallery.gui.look.captions import draw_captions
 from urqe_gallery.gui.look.painting import Control, GridStyle, TileState
 from urqe_gallery.gui.look.wording import caption_notes, tip
 from urqe_gallery.gui.state.listing import Days, Listing
@@ -233,10 +234,11 @@ class PictureGrid(TileView):
         hovered, control = self._hit(self._pointer)
         current = self.currentIndex().row() if self.hasFocus() else -1
         spans, visible = self.selected_spans(), self.visible_tiles()
-        is_filled = bool(visible)
+        is_filled, painted = bool(visible), []
         # Backwards, because the thumbnail asked for last is decoded first.
         for row in reversed(visible):
             tile, area = model.tiles[row], self.area_of(row)
+            painted.append((area, tile))
             is_filled &= painting.draw_thumbnail(
                 painter, self._thumbnails, tile.path, style.use, area, self.is_whole
             )
@@ -251,15 +253,8 @@ class PictureGrid(TileView):
             )
             painting.draw_overlays(painter, style, tile, area, state)
         if self.has_captions:
-            self._paint_captions(painter, visible)
+            draw_captions(painter, [(a, t, self._captions.get(t.path)) for a, t in painted])
         return is_filled
-
-    def _paint_captions(self, painter: QPainter, visible: range) -> None:
-        painter.setFont(painting.small_font(self.font()))
-        for row in visible:
-            tile, area = self.tiles.tiles[row], self.area_of(row)
-            painting.draw_caption(painter, area, tile, self._captions.get(tile.path))
-        painter.setFont(self.font())
 
     def _days_at(self, point: QPoint) -> Days | None:
         hit = (self.bands[at] for at in self.visible_bands() if self.band_area(at).contains(point))

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from datetime import date
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QScrollBar, QToolTip
 
 from urqe_gallery.gui.look.colours import colour
@@ -23,6 +23,8 @@ class Scrubber(QScrollBar):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical)
         self.months: list[tuple[int, date]] = []
+        self._scale_image = QPixmap()
+        self._drawn_for: object = None
         self.setMouseTracking(True)
 
     def month_at(self, value: int) -> int:
@@ -52,8 +54,7 @@ class Scrubber(QScrollBar):
             if not self.maximum():
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(small_font(self.font()))
-            self._paint_scale(painter)
+            painter.drawPixmap(0, 0, self._drawn_scale())
             shown = max(self._scale() * self.pageStep(), 10)
             thumb = QRectF(self.width() - 7, self.height_of(self.value()) - 2, 4, shown)
             fill(painter, thumb, colour("accent"), 2)
@@ -83,6 +84,20 @@ class Scrubber(QScrollBar):
 
     def _scale(self) -> float:
         return max(self.height() - 2 * _PADDING, 1) / max(self.maximum() + self.pageStep(), 1)
+
+    def _drawn_scale(self) -> QPixmap:
+        """It is kept, since scrolling repaints the bar at every frame."""
+        ratio = self.devicePixelRatioF()
+        wanted = (self.months, self.size(), ratio, self._scale(), colour("canvas"), self.font())
+        if wanted != self._drawn_for:
+            self._drawn_for, self._scale_image = wanted, QPixmap(self.size() * ratio)
+            self._scale_image.setDevicePixelRatio(ratio)
+            self._scale_image.fill(colour("canvas"))
+            with QPainter(self._scale_image) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setFont(small_font(self.font()))
+                self._paint_scale(painter)
+        return self._scale_image
 
     def _paint_scale(self, painter: QPainter) -> None:
         """Each year that has room for its name, and between them a dot for a month."""

@@ -7,28 +7,22 @@ from typing import Literal
 from PySide6.QtCore import QMarginsF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
-from urqe_gallery.api import DISLIKE, LIKE, Caption, Match
+from urqe_gallery.api import DISLIKE, LIKE, Match
 from urqe_gallery.gui.look.colours import DISLIKED, LIKED, SCRIM, WHITE, colour
 from urqe_gallery.gui.look.glyphs import draw_glyph
-from urqe_gallery.gui.look.wording import day_title
 from urqe_gallery.gui.work.images import Shape
 from urqe_gallery.gui.work.thumbnails import Thumbnails
-from urqe_gallery.paths import printable
 
 Control = Literal["like", "dislike", "why", "stack", "remove"]
 
 _RADIUS = 5
-_INSET = 6
+INSET = 6
 _BUTTON = 30
 _SMALL_BUTTON = 20
 _STACK_WIDTH = 44
 _BADGE_WIDTH = 78
 _BADGE_TEXT_PIXELS = 12
 _SMALL_TYPE = 0.86
-# Captions leave out the day unless they have room for this.
-_USUAL_CAPTION = "IMG_0000  00 May 0000"
-_PILL = 18
-_CHOSEN = QColor("#2563d9")
 _VEIL = 0.6
 _POINTED = QColor(0, 0, 0, 220)
 
@@ -62,14 +56,14 @@ class TileState:
 
 
 def control_areas(style: GridStyle, tile: Match, area: QRect) -> dict[Control, QRectF]:
-    inner = QRectF(area).marginsRemoved(QMarginsF(_INSET, _INSET, _INSET, _INSET))
+    inner = QRectF(area).marginsRemoved(QMarginsF(INSET, INSET, INSET, INSET))
     low, small = inner.bottom() - _BUTTON, _SMALL_BUTTON
     # The badge of a learned tile is its "why" button, and has its word if there is room.
-    is_wide = tile.is_learned and inner.width() > _BADGE_WIDTH + _STACK_WIDTH + _INSET
+    is_wide = tile.is_learned and inner.width() > _BADGE_WIDTH + _STACK_WIDTH + INSET
     why = _BADGE_WIDTH if is_wide else small + 2
     areas: dict[Control, QRectF] = {
         "like": QRectF(inner.left(), low, _BUTTON, _BUTTON),
-        "dislike": QRectF(inner.left() + _BUTTON + _INSET, low, _BUTTON, _BUTTON),
+        "dislike": QRectF(inner.left() + _BUTTON + INSET, low, _BUTTON, _BUTTON),
         "why": QRectF(inner.right() - why, inner.top(), why, small + 2),
         "remove": QRectF(area.right() - small - 1, area.top() + 2, small, small),
         "stack": QRectF(inner.left(), inner.top(), _STACK_WIDTH, small + 2),
@@ -122,11 +116,11 @@ def draw_overlays(
     elif state.is_current:
         draw_ring(painter, bounds, colour("muted"), 1.5, outset=2.25)
     if not tile.online:
-        corner = bounds.bottomRight() - QPointF(_INSET + 11, _INSET + 11)
-        _draw_button(painter, _square(corner, 22), "offline", SCRIM)
+        corner = bounds.bottomRight() - QPointF(INSET + 11, INSET + 11)
+        draw_button(painter, _square(corner, 22), "offline", SCRIM)
     if state.in_open_stack and not tile.stack:
-        corner = bounds.topLeft() + QPointF(_INSET + 11, _INSET + 11)
-        _draw_button(painter, _square(corner, 22), "stack", SCRIM)
+        corner = bounds.topLeft() + QPointF(INSET + 11, INSET + 11)
+        draw_button(painter, _square(corner, 22), "stack", SCRIM)
     is_at_hand = state.is_hovered or state.is_current
     if is_at_hand or state.mark is not None or tile.stack or tile.is_learned:
         for control, place in control_areas(style, tile, area).items():
@@ -134,32 +128,6 @@ def draw_overlays(
                 _draw_badge(painter, place, _POINTED if state.hovered_control == "why" else SCRIM)
             else:
                 _draw_control(painter, style, control, place, state)
-
-
-def draw_caption(painter: QPainter, area: QRect, tile: Match, caption: Caption | None) -> None:
-    """Below a tile, its name and its day. On it, its stars, and whether it was chosen before."""
-    metrics = painter.fontMetrics()
-    right, top = area.right() - _INSET - (0 if tile.online else 26), area.bottom() - _INSET - _PILL
-    if caption and caption.was_chosen:
-        _draw_button(painter, QRectF(right - _PILL, top, _PILL, _PILL), "bookmark", _CHOSEN)
-        right -= _PILL + 3
-    if caption and caption.rating > 0:
-        stars = f"★ {caption.rating}"
-        width = metrics.horizontalAdvance(stars) + 12
-        pill = QRectF(right - width, top, width, _PILL)
-        fill(painter, pill, SCRIM, _PILL / 2)
-        painter.setPen(WHITE)
-        painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, stars)
-    line = QRectF(area.left() + 2, area.bottom() + 5, area.width() - 4, metrics.height())
-    painter.setPen(colour("muted"))
-    if caption and caption.day and metrics.horizontalAdvance(_USUAL_CAPTION) <= line.width():
-        day = day_title(caption.day)
-        painter.drawText(line, Qt.AlignmentFlag.AlignRight, day)
-        line.setRight(line.right() - metrics.horizontalAdvance(day) - 6)
-    shown = metrics.elidedText(
-        printable(tile.path.stem), Qt.TextElideMode.ElideMiddle, int(line.width())
-    )
-    painter.drawText(line, Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextSingleLine, shown)
 
 
 def small_font(plain: QFont) -> QFont:
@@ -187,9 +155,9 @@ def _draw_control(
             ink = (LIKED if is_like else DISLIKED) if is_set else plain
             is_slight = is_set and is_like and state.mark != LIKE
             place = area.adjusted(4, 4, -4, -4) if is_slight else area
-            _draw_button(painter, place, style.yes_glyph if is_like else style.no_glyph, ink)
+            draw_button(painter, place, style.yes_glyph if is_like else style.no_glyph, ink)
     elif state.is_hovered:
-        _draw_button(painter, area, "question" if control == "why" else "close", plain)
+        draw_button(painter, area, "question" if control == "why" else "close", plain)
 
 
 def _draw_badge(painter: QPainter, area: QRectF, ink: QColor) -> None:
@@ -206,7 +174,7 @@ def _draw_badge(painter: QPainter, area: QRectF, ink: QColor) -> None:
         painter.setFont(plain)
 
 
-def _draw_button(painter: QPainter, area: QRectF, glyph: str, ink: QColor) -> None:
+def draw_button(painter: QPainter, area: QRectF, glyph: str, ink: QColor) -> None:
     fill(painter, area, ink, area.height() / 2)
     draw_glyph(painter, glyph, _square(area.center(), 16 if area.width() > 20 else 12), WHITE)
 
