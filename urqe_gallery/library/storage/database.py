@@ -23,6 +23,8 @@ BUSY_SECONDS = 60.0
 _OLDEST_SQLITE = (3, 35)
 # Emptying the write-ahead log holds up writers, so it waits only this long for readers.
 _CHECKPOINT_MILLISECONDS = 100
+# In kB. The window has a dozen connections, and the system's own cache serves their reads.
+_READING_CACHE, _WRITING_CACHE = "PRAGMA cache_size = -384", "PRAGMA cache_size = -4000"
 
 EACH = "(SELECT value FROM json_each(?))"
 """Stands after IN, with `listed(values)` as its parameter, for a list of any length."""
@@ -80,8 +82,12 @@ class Database:
         """Run one transaction: on disk when the block ends, and absent if it raises."""
         with self.connect() as connection:
             connection.execute("BEGIN IMMEDIATE")
-            yield connection
-            connection.commit()
+            connection.execute(_WRITING_CACHE)
+            try:
+                yield connection
+                connection.commit()
+            finally:
+                connection.execute(_READING_CACHE)
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
         with self.connect() as connection:
@@ -149,7 +155,7 @@ class Database:
             # fullfsync, since on macOS a plain sync leaves the data in the drive's own cache.
             connection.executescript(
                 "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-                "PRAGMA temp_store = MEMORY; PRAGMA fullfsync = ON;"
+                f"PRAGMA temp_store = MEMORY; PRAGMA fullfsync = ON; {_READING_CACHE}"
             )
         except sqlite3.Error:
             connection.close()
