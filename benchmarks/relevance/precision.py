@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from sklearn.metrics import average_precision_score
@@ -42,7 +42,7 @@ def precision(tasks: list[Task], report: Report) -> None:
         drawn = np.random.default_rng(0).integers(len(kinds), size=len(chosen))
         vectors["mixed"] = np.choose(drawn[:, None, None], list(vectors.values()))
         exact = vectors.pop("float32")
-        for what, figure in _figures(task, chosen).items():
+        for what, figure in _figures(task, chosen, exact).items():
             peer, ours = figure(exact), {name: figure(own) for name, own in vectors.items()}
             report.add(
                 f"{task.name}, {len(chosen):,} pictures: {what}",
@@ -74,7 +74,8 @@ def _encoded(product, paths) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=2, keepdims=True)
 
 
-def _figures(task: Task, chosen: np.ndarray) -> dict:
+def _figures(task: Task, chosen: np.ndarray, exact: np.ndarray) -> dict:
+    """Texts are in float32 for the `exact` vectors, and as shipped for any others."""
     groups = {name: own[chosen] for name, own in task.concepts.items() if own[chosen].sum() > 1}
 
     def from_examples(vectors: np.ndarray) -> float:
@@ -92,20 +93,22 @@ def _figures(task: Task, chosen: np.ndarray) -> dict:
 
     if task.dataset.name != "everyday":
         return {"from an example": from_examples}
-    encoder, space, usual = (
-        siglip.TextEncoder(),
-        region_space(),
-        siglip.vocabulary()[1].mean(axis=0),
-    )
-    names = encoder.encode(list(groups)) - usual
-    captions = encoder.encode([task.dataset.truth[each]["captions"][0] for each in chosen]) - usual
+    space, usual = region_space(), siglip.vocabulary()[1].mean(axis=0)
+    texts = [*groups, *(task.dataset.truth[each]["captions"][0] for each in chosen)]
+
+    @cache
+    def encoded(is_exact: bool) -> list[np.ndarray]:
+        vectors = siglip.TextEncoder(allow_int8=not is_exact).encode(texts) - usual
+        return np.split(vectors, [len(groups)])
 
     def from_names(weight: float, vectors: np.ndarray) -> float:
+        names = encoded(vectors is exact)[0]
         regions = (space.points(vectors[:, 1:]) @ space.direction(names).T).max(axis=1)
         scores = vectors[:, 0] @ names.T + weight * regions
         return np.mean(list(map(average_precision_score, groups.values(), scores.T)))
 
     def from_captions(vectors: np.ndarray) -> float:
+        captions = encoded(vectors is exact)[1]
         return np.mean((captions @ vectors[:, 0].T).argmax(axis=1) == np.arange(len(chosen)))
 
     return {

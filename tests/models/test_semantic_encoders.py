@@ -83,7 +83,7 @@ def test_the_compiled_graph_is_kept_and_never_trusted_once_damaged(semantic_mode
 
     if not products.int8_here():
         pytest.skip("this processor computes in float32 only")
-    weights, kept = tmp_path / release.WEIGHTS_NAME, tmp_path / release.COMPILED_NAME
+    weights, kept = tmp_path / release.WEIGHTS_NAME, tmp_path / "picture-graph.compiled"
     weights.symlink_to(release.installed_folder() / release.WEIGHTS_NAME)
 
     def embedding():

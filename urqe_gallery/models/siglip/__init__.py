@@ -18,8 +18,8 @@ from urqe_gallery.models.siglip.starter_words import vocabulary as vocabulary
 from urqe_gallery.progress import Progress
 
 DOWNLOAD_BYTES = release.TOKENIZER.size + release.CHECKPOINT.size
-# The weights are kept as float16, beside the compiled graph and the starter words' embeddings.
-INSTALLED_BYTES = release.TOKENIZER.size + release.CHECKPOINT.size // 2 + 122_000_000
+# The weights are kept as float16, beside the compiled graphs and the starter words' embeddings.
+INSTALLED_BYTES = release.TOKENIZER.size + release.CHECKPOINT.size // 2 + 213_000_000
 
 
 def _prepare(source: Path, target: Path, progress: Progress) -> None:

@@ -5,9 +5,11 @@ Inputs are never batched, so an embedding does not depend on what else was encod
 
 import hashlib
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,22 +37,9 @@ class PictureEncoder:
         `folder` holds the model's files, and is the installed model's unless given.
         """
         folder = folder or release.installed_folder()
-        from urqe_gallery.models import runtime
-        from urqe_gallery.models.siglip import products, towers
-
-        def build(product: products.Product) -> tuple[runtime.Node, runtime.Node]:
-            return towers.picture_tower(verified_weights(folder, "vision_model"), product)
-
+        weights = partial(verified_weights, folder, "vision_model")
+        self._request = _compiled("picture", weights, folder, threads, allow_int8)
         self._lock = threading.Lock()
-        if allow_int8 and (in_int8 := products.int8_here()):
-            recipe = b"".join(Path(each.__file__ or "").read_bytes() for each in (products, towers))
-            kept = runtime.Kept(folder / release.COMPILED_NAME, recipe + repr(in_int8).encode())
-            # Whether OpenVINO can compile the mixed-precision graph depends on the processor.
-            with suppress(RuntimeError):
-                graph = partial(build, in_int8)
-                self._request = runtime.compile_graph(graph, threads, "dynamic", kept)
-                return
-        self._request = runtime.compile_graph(partial(build, products.InFloat32()), threads, "f32")
 
     def encode(self, image: Image.Image) -> Vector:
         """The picture's embedding, which is comparable with those of phrases."""
@@ -67,20 +56,16 @@ class PictureEncoder:
 class TextEncoder:
     """Embeds phrases. Making one takes a second or two; threads may share it."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        """`folder` holds the model's files, and is the installed model's unless given."""
+    def __init__(self, folder: Path | None = None, *, allow_int8: bool = True) -> None:
+        """The arguments are as for `PictureEncoder`."""
         folder = folder or release.installed_folder()
         pieces = verified_tokenizer(folder)
         self._weights = verified_weights(folder, "text_model")
         from sentencepiece import SentencePieceProcessor
 
-        from urqe_gallery.models import runtime
-        from urqe_gallery.models.siglip import towers
-
         # Given as bytes, since SentencePiece cannot open every path that Python can.
         self._tokenizer = SentencePieceProcessor(model_proto=pieces)
-        build = partial(towers.text_tower, self._weights)
-        self._request = runtime.compile_graph(build, 0, "bf16" if runtime.has_bf16() else "f32")
+        self._request = _compiled("text", lambda: self._weights, folder, 0, allow_int8)
         self._lock = threading.Lock()
 
     def encode(self, phrases: list[str]) -> Vector:
@@ -101,6 +86,26 @@ class TextEncoder:
         text = text.encode(errors="replace").decode()
         tokens = [*self._tokenizer.encode(text)[: TOKENS - 1], _END_TOKEN]
         return tokens + [_PAD_TOKEN] * (TOKENS - len(tokens))
+
+
+def _compiled(
+    name: str, weights: Callable[[], Weights], folder: Path, threads: int, allow_int8: bool
+) -> Any:
+    """A tower that is ready to run. In int8 it is kept in `folder`, and then needs no weights."""
+    from urqe_gallery.models import runtime
+    from urqe_gallery.models.siglip import products, towers
+
+    def build(product: products.Product) -> tuple[runtime.Node, runtime.Node]:
+        tower = towers.text_tower if name == "text" else towers.picture_tower
+        return tower(weights(), product)
+
+    if allow_int8 and (in_int8 := products.int8_here()):
+        recipe = b"".join(Path(each.__file__ or "").read_bytes() for each in (products, towers))
+        kept = runtime.Kept(folder / f"{name}-graph.compiled", recipe + repr(in_int8).encode())
+        # Whether OpenVINO can compile the mixed-precision graph depends on the processor.
+        with suppress(RuntimeError):
+            return runtime.compile_graph(partial(build, in_int8), threads, "dynamic", kept)
+    return runtime.compile_graph(partial(build, products.InFloat32()), threads, "f32")
 
 
 def verified_weights(folder: Path, tower: str) -> Weights:

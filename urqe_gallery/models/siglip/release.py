@@ -21,7 +21,6 @@ CHECKPOINT = PinnedFile(
 )
 FOLDER_NAME = f"siglip2-{REVISION[:8]}"
 WEIGHTS_NAME = "weights-float16.safetensors"
-COMPILED_NAME = "picture-graph.compiled"
 # The CRC-32 of each tower's float16 tensors, in order of name. A file's own hash would depend on
 # its layout, which was another in release 1.0.
 TOWER_CHECKSUMS = {"vision_model": 0xE2F737AF, "text_model": 0x5D1AF8C5}

@@ -34,19 +34,19 @@ def picture_tower(weights: Weights, product: Product) -> tuple[Node, Node]:
     return patches, ops.concat([whole, regions], 1)
 
 
-def text_tower(weights: Weights) -> tuple[Node, Node]:
+def text_tower(weights: Weights, product: Product) -> tuple[Node, Node]:
     """The graph's input, a phrase's rows of the token table, and its output, the embedding."""
     positions = weights["text_model.embeddings.position_embedding.weight"]
     rows = ops.parameter([1, *positions.shape], np.float32)
     tokens = ops.add(rows, positions[None])
     for number in range(LAYERS):
-        tokens = _layer(tokens, weights, f"text_model.encoder.layers.{number}")
+        tokens = _layer(tokens, weights, f"text_model.encoder.layers.{number}", product)
     last = ops.gather(tokens, np.array([len(positions) - 1]), np.array(1))
     last = _norm(last, weights, "text_model.final_layer_norm")
     return rows, _linear(last, weights, "text_model.head")
 
 
-def _layer(tokens: Node, weights: Weights, name: str, product: Product = _EXACT) -> Node:
+def _layer(tokens: Node, weights: Weights, name: str, product: Product) -> Node:
     normed = _norm(tokens, weights, f"{name}.layer_norm1")
     tokens = ops.add(tokens, _attention(normed, weights, f"{name}.self_attn", product))
     normed = _norm(tokens, weights, f"{name}.layer_norm2")
@@ -105,7 +105,7 @@ def _head(values: Node, weights: Weights, product: Product) -> Node:
     return ops.add(pooled, _mlp(normed, weights, f"{_HEAD}.mlp", product))
 
 
-def _mlp(tokens: Node, weights: Weights, name: str, product: Product = _EXACT) -> Node:
+def _mlp(tokens: Node, weights: Weights, name: str, product: Product) -> Node:
     hidden = product.gelu(_linear(tokens, weights, f"{name}.fc1", product))
     return _linear(hidden, weights, f"{name}.fc2", product)
 
