@@ -54,7 +54,7 @@ def _line(path: Path, day: date | None, width: int, face: str, ink: int, ratio: 
     font = QFont()
     font.fromString(face)
     metrics = QFontMetrics(font)
-    line = QRectF(0, 0, width, metrics.height())
+    line = QRectF(0, 0, width, metrics.height() + 2)  # An underscore may lie lower still.
     image = QImage((line.size() * ratio).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)
     image.fill(Qt.GlobalColor.transparent)

@@ -18,6 +18,7 @@ from urqe_gallery.library.indexing.sidecars import Sidecars
 from urqe_gallery.library.indexing.summary import drop_unused, summarise
 from urqe_gallery.library.indexing.swaps import on_other_drives
 from urqe_gallery.library.indexing.walk import Listing
+from urqe_gallery.library.places import gazetteer
 from urqe_gallery.library.storage.database import EACH, UNDER, Connection, bounds, listed
 from urqe_gallery.library.storage.extractor import Extractor
 from urqe_gallery.library.storage.store import Store
@@ -76,6 +77,7 @@ def scan(
     if requests := [*new.values(), *changed.values()]:
         extras = sharing_decoding(store) if with_meaning and len(new) >= len(changed) else []
         _read(store, identifier, requests, extras, progress, on_batch)
+        gazetteer.load.cache_clear()  # Its 25 MB are not needed until more pictures come.
     drop_unused(store, identifier.superseded | inherit(store, progress))
     shown = f"SELECT count(*) FROM pictures WHERE id IN {EACH} AND path IS NOT NULL"
     report.added = store.database.value(shown, listed(identifier.added))
