@@ -21,6 +21,8 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # The test processes fill every core, and OpenBLAS's idle threads would spin among them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+WITH_WORKERS = ("test_accidents", "test_any_", "test_kinds_of_file", "test_recovery")
+
 
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -47,8 +49,8 @@ def own_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def one_worker(request, monkeypatch):
-    """Starting a second costs more than reading a test's files. The library's own tests have it."""
-    if request.path.parent.name != "library":
+    """A second takes longer to start than it saves. Only tests of races and crashes get more."""
+    if not request.path.stem.startswith(WITH_WORKERS):
         monkeypatch.setattr("urqe_gallery.library.indexing.scan._MOST_WORKERS", 1)
 
 

@@ -78,8 +78,9 @@ def test_a_mark_made_during_the_fade_goes_to_the_picture_that_was_there(user):
 
 def test_results_wait_while_pictures_are_being_gathered(user):
     before = user.shown()
-    user.click_tile("yellow1", "like")
-    user.select("blue1", "yellow2")
+    with user.busy(user.space.lanes.search):  # Or the short pause may end between two clicks.
+        user.click_tile("yellow1", "like")
+        user.select("blue1", "yellow2")
     user.settle()
     assert user.shown() == before
     user.wait(lambda: "2 selected · Press R to update" in user.text())
