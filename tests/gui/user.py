@@ -83,10 +83,17 @@ class User:
     def front(self):
         """The dialog that is open, or else the window. It is made active, as a desktop would."""
         front = QApplication.activeModalWidget() or self.window
-        if QApplication.activeWindow() is not front:
-            front.activateWindow()
-            self.wait(lambda: QApplication.activeWindow() is front)
-        return front
+        if QApplication.activeWindow() is front:
+            return front
+        front.activateWindow()
+        # A dialog may open or close meanwhile, and then this one never becomes active.
+        self.wait(
+            lambda: (
+                QApplication.activeWindow() is front
+                or (QApplication.activeModalWidget() or self.window) is not front
+            )
+        )
+        return self.front
 
     @property
     def focus(self):
