@@ -82,18 +82,17 @@ class User:
     @property
     def front(self):
         """The dialog that is open, or else the window. It is made active, as a desktop would."""
-        front = QApplication.activeModalWidget() or self.window
-        if QApplication.activeWindow() is front:
-            return front
-        front.activateWindow()
-        # A dialog may open or close meanwhile, and then this one never becomes active.
-        self.wait(
-            lambda: (
-                QApplication.activeWindow() is front
-                or (QApplication.activeModalWidget() or self.window) is not front
-            )
-        )
-        return self.front
+
+        def is_active():
+            """Asks each time, since a dialog that opens or closes may undo the request."""
+            front = QApplication.activeModalWidget() or self.window
+            if QApplication.activeWindow() is not front:
+                front.activateWindow()
+            return QApplication.activeWindow() is front
+
+        if not is_active():
+            self.wait(is_active)
+        return QApplication.activeWindow()
 
     @property
     def focus(self):
